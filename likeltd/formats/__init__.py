@@ -1,0 +1,1 @@
+"""Files to and from profiles: one module for each format."""

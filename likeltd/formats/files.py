@@ -1,0 +1,66 @@
+"""Reading and writing whole files."""
+
+import gzip
+import hashlib
+import os
+import secrets
+import zlib
+from collections.abc import Iterable
+from io import BytesIO
+from pathlib import Path
+from typing import TypeAlias
+
+import charset_normalizer
+
+from likeltd import limits
+from likeltd.errors import InputError
+from likeltd.profiles.origin import Source
+
+PathLike: TypeAlias = str | os.PathLike[str]
+
+
+def read_bytes(path: PathLike) -> tuple[bytes, Source]:
+    """A file's content, unpacked if its name ends in .gz, and the record of where it came from."""
+    try:
+        with Path(path).open("rb") as stream:
+            limits.check(os.fstat(stream.fileno()).st_size, limits.FILE_BYTES, "bytes in the file")
+            data = stream.read(limits.FILE_BYTES + 1)
+        source = Source(os.fspath(path), hashlib.sha256(data).hexdigest())
+        if Path(path).suffix.lower() == ".gz":
+            data = gzip.GzipFile(fileobj=BytesIO(data)).read(limits.FILE_BYTES + 1)
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"cannot read the file: {getattr(error, 'strerror', None) or error}.") from error
+    limits.check(len(data), limits.FILE_BYTES, "bytes in the file")
+    return data, source
+
+
+def decode(data: bytes) -> str:
+    text = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
+    if text is None:
+        raise InputError("this is not a text file. Save it as CSV in UTF-8.")
+    return str(text)
+
+
+def check_output(path: PathLike, inputs: Iterable[PathLike]) -> None:
+    """Refuse, before any work is done, an output that cannot be written or that is one of the inputs."""
+    target = Path(path)
+    if not target.parent.is_dir():
+        raise InputError(f"Cannot write {path}: the folder {target.parent} does not exist.")
+    if target.exists() and not target.is_file():
+        raise InputError(f"Cannot write {path}: it is not an ordinary file.")
+    if target.exists() and any(Path(given).exists() and target.samefile(given) for given in inputs):
+        raise InputError(f"Cannot write {path}: it is one of the inputs. Choose another name.")
+
+
+def write_text(path: PathLike, text: str, inputs: Iterable[PathLike] = ()) -> None:
+    """Write a file whole or not at all."""
+    check_output(path, inputs)
+    target = Path(path).resolve()
+    draft = target.with_name(f".{secrets.token_hex(8)}.part")
+    try:
+        draft.write_text(text, encoding="utf-8", newline="")
+        draft.replace(target)
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+    finally:
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,1 @@
+"""Genotype priors: the sampling adjustment, coancestry, relatives and linkage."""

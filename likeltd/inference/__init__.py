@@ -1,0 +1,1 @@
+"""Maximising the likelihoods, and the weight of evidence that results."""

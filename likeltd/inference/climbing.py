@@ -1,0 +1,138 @@
+"""Local maximisation with SciPy's L-BFGS-B, from many starts at once."""
+
+import math
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from queue import Empty, SimpleQueue
+from typing import Any
+
+import numpy as np
+from scipy.optimize import fmin_l_bfgs_b
+from threadpoolctl import ThreadpoolController
+
+from likeltd._core.layout import Floats
+from likeltd.models.surface import Objective, Surface
+
+ROUGH = 1e-5
+FINE = 1e-11
+"""A climb ends when a step gains less than this in log likelihood."""
+_CLIFF = 1e6
+"""Stands for a likelihood of 0, so that the line search can step back from it."""
+
+
+@dataclass(frozen=True)
+class Summit:
+    x: Floats
+    height: float
+    """The natural log of the penalised likelihood."""
+
+
+class _Stopped(Exception):
+    pass
+
+
+def available_threads() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class _SingleThreadedBlas:
+    """BLAS threads only slow L-BFGS-B's tiny matrices. The limit holds while any fit is running."""
+
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._users = 0
+        self._limit: Any = None
+        self._controller = cache(ThreadpoolController)
+
+    @contextmanager
+    def __call__(self) -> Iterator[None]:
+        with self._lock:
+            if not self._users:
+                self._limit = self._controller().limit(limits=1, user_api="blas")
+            self._users += 1
+        try:
+            yield
+        finally:
+            with self._lock:
+                self._users -= 1
+                if not self._users:
+                    self._limit.restore_original_limits()
+
+
+single_threaded_blas = _SingleThreadedBlas()
+
+
+class Climber:
+    """Each climb depends on its start alone, so the number of threads never changes a result."""
+
+    def __init__(self, surface: Surface, threads: int = 1, on_climb: Callable[[], None] | None = None) -> None:
+        self.surface = surface
+        self.evaluations = 0
+        self._threads = max(min(threads, surface.useful_threads), 1)
+        self._on_climb = on_climb
+        self._bounds = list(zip(surface.lower.tolist(), surface.upper.tolist(), strict=True))
+        self._idle: SimpleQueue[Objective] = SimpleQueue()
+        self._stop = False
+
+    def climb(self, starts: Iterable[Floats], tolerance: float = ROUGH) -> list[Summit]:
+        starts = list(starts)
+        if self._threads == 1 or len(starts) == 1:
+            return self._collect(self._climb(start, tolerance) for start in starts)
+        with ThreadPoolExecutor(self._threads) as pool:
+            try:
+                return self._collect(pool.map(self._climb, starts, [tolerance] * len(starts)))
+            except BaseException:  # Ctrl-C: end the other threads at their next evaluation
+                self._stop = True
+                raise
+
+    def _collect(self, climbs: Iterable[tuple[Summit, int]]) -> list[Summit]:
+        summits = []
+        for summit, evaluations in climbs:
+            summits.append(summit)
+            self.evaluations += evaluations
+            if self._on_climb:
+                self._on_climb()
+        return summits
+
+    def _climb(self, start: Floats, tolerance: float) -> tuple[Summit, int]:
+        try:
+            objective = self._idle.get_nowait()
+        except Empty:
+            objective = self.surface.objective()
+        gradient = np.empty_like(start)
+        best, lowest = start, math.inf
+        # L-BFGS-B's tolerance is relative to the value. A large constant makes it absolute.
+        offset = 1e4
+
+        def value(x: Floats) -> float:
+            nonlocal best, lowest
+            if self._stop:
+                raise _Stopped
+            depth = objective(x, gradient)
+            if not depth < _CLIFF:
+                gradient[:] = 0
+                return _CLIFF
+            if depth < lowest:
+                best, lowest = x, depth
+            return depth + offset
+
+        info = fmin_l_bfgs_b(
+            value,
+            start,
+            fprime=lambda _: gradient.copy(),
+            bounds=self._bounds,
+            m=MEMORY,
+            factr=tolerance / offset / np.finfo(float).eps,
+            pgtol=tolerance,
+            maxiter=2000,
+        )[2]
+        self._idle.put(objective)
+        return Summit(best, -lowest), info["funcalls"]
+
+
+MEMORY = 10

@@ -1,0 +1,18 @@
+"""How large an input may be. Each limit is well above real casework."""
+
+from likeltd.errors import LimitError
+
+UNPROFILED = 8
+CONTRIBUTORS = 24
+QUERIED = 8
+LOCI = 500
+ALLELES = 1000
+REPLICATES = 64
+THREADS = 256
+FILE_BYTES = 256 * 2**20
+TABLE_BYTES = 2 * 2**30
+
+
+def check(count: float, limit: int, what: str) -> None:
+    if count > limit:
+        raise LimitError(f"Too many {what}: {count:,.0f}, and the limit is {limit:,}.")

@@ -1,0 +1,1 @@
+"""Hypotheses, and the likelihood of the evidence under one."""

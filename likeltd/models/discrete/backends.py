@@ -1,0 +1,81 @@
+"""A discrete problem's likelihood, on the compiled kernels or on the reference."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import numpy as np
+
+from likeltd import _core, limits
+from likeltd._core.layout import DoseBlock, Floats, pack
+from likeltd._reference.problem import DiscreteProblem
+from likeltd.genetics.priors import allele_priors, dropin_frequencies
+from likeltd.models.chains import Chain, plan_chains
+
+BACKENDS = ("fast", "reference")
+_TABLES = 5
+"""How many tables the kernel holds for each allele."""
+
+
+class Likelihood(Protocol):
+    """Natural logs. The order of the parameters is given in `DropoutLikelihood`."""
+
+    @property
+    def log_likelihoods(self) -> list[float]: ...
+    @property
+    def log_penalty(self) -> float: ...
+    def evaluate(self, parameters: Floats, gradient: Floats | None = None) -> float: ...
+
+
+class CompiledProblem:
+    """The kernel's read-only arrays, which all threads share."""
+
+    def __init__(self, problem: DiscreteProblem) -> None:
+        self.problem = problem
+        self.chains, self.lines = plan_chains([locus.genetics for locus in problem.loci], problem.lines)
+        packings, number = [], 0
+        for block in self.chains:
+            lengths = [len(problem.loci[chain.locus].lengths) for chain in block]
+            packings.append(pack(lengths, _core.kernels.lanes, number))
+            number += len(block)
+        pairs = list(zip(self.chains, packings, strict=True))
+        self.entries = sum(packing.row.size * 3 ** len(block[0].descent.summed) for block, packing in pairs)
+        self.bytes = 8 * _TABLES * self.entries
+        limits.check(self.bytes, limits.TABLE_BYTES, "bytes of tables for these loci, alleles and unknowns")
+        self.blocks = [
+            DoseBlock(
+                packing,
+                np.array(block[0].descent.summed, np.intc),
+                *(packing.spread(np.concatenate(rows)) for rows in zip(*map(self._rows, block), strict=True)),
+            )
+            for block, packing in pairs
+        ]
+
+    def _rows(self, chain: Chain) -> Sequence[np.ndarray]:
+        """One row for each allele, of each array of a DoseBlock from `locus` on."""
+        locus = self.problem.loci[chain.locus]
+        calls = np.array(locus.calls)
+        copies = np.zeros((len(calls), self.problem.contributors))
+        for person, genotype in enumerate(chain.descent.genotypes):
+            for allele in genotype or ():
+                copies[allele, person] += 1
+        return (
+            np.full(len(calls), chain.locus, np.intc),
+            np.array(locus.lengths),
+            dropin_frequencies(locus.genetics),
+            (calls == "present").astype(float),
+            (calls == "absent").astype(float),
+            copies,
+            allele_priors(locus.genetics, chain.descent),
+        )
+
+    def likelihood(self) -> "_core.kernels.DropoutLikelihood":
+        problem = self.problem
+        return _core.kernels.DropoutLikelihood(
+            self.blocks,
+            self.lines,
+            problem.contributors,
+            problem.replicates,
+            len(problem.loci),
+            problem.scaled_dropin,
+            problem.penalties,
+        )

@@ -1,0 +1,173 @@
+"""Who is said to have contributed to the stain, and the settings under which that is weighed."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import TypedDict, Unpack
+
+from likeltd import limits
+from likeltd._reference.problem import Penalties
+from likeltd._values import as_tuple, assign, counted, listing, number, one_of, whole_number
+from likeltd.errors import InputError
+from likeltd.genetics.relatives import RECOMBINATION, Linkage, Relative, checked_linkage
+from likeltd.models.parameters import Parameters
+from likeltd.profiles.case import Case
+
+SHARED_SETTINGS = ("fst", "adj", "min_frequency", "coancestry", "linkage", "penalties")
+
+
+@dataclass(frozen=True, repr=False)
+class Hypothesis:
+    """The stain is from the profiled `contributors` and from `unknowns` unprofiled people, X included.
+
+    `linkage` maps pairs of loci to recombination fractions; `{}` turns it off. Parameters that have a value
+    in `fixed` are not fitted.
+    """
+
+    case: Case
+    contributors: tuple[str, ...]
+    unknowns: int
+    _: KW_ONLY
+    dropin: bool = False
+    relative: Relative | None = None
+    fst: float = 0.02
+    adj: float = 1.0
+    min_frequency: float = 0.001
+    coancestry: str = "queried"
+    linkage: Linkage = RECOMBINATION
+    penalties: Penalties = field(default_factory=Penalties)
+    fixed: Parameters = field(default_factory=Parameters)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.dropin, bool):
+            raise InputError(f"dropin must be True or False, not {self.dropin!r}.")
+        if not isinstance(self.linkage, Mapping):
+            raise InputError("linkage must map pairs of loci to recombination fractions; {} turns it off.")
+        assign(
+            self,
+            contributors=as_tuple(self.contributors),
+            unknowns=whole_number(self.unknowns, "unknowns"),
+            fst=number(self.fst, "fst", 0, 0.5),
+            adj=number(self.adj, "adj", 0, 1000),
+            min_frequency=number(self.min_frequency, "min_frequency", 1e-12, 0.1),
+            coancestry=one_of(self.coancestry, ("queried", "full"), "coancestry"),
+            linkage=checked_linkage(self.linkage),
+            relative=self.relative if self.relative and self.relative.sharing[0] < 1 else None,
+        )
+        self._check_people()
+
+    def _check_people(self) -> None:
+        case = self.case
+        for name in self.contributors:
+            if name not in case.queried + case.known:
+                raise InputError(
+                    f"{name!r} cannot be a contributor: only the case's queried and known people can "
+                    f"({listing(case.queried + case.known) or 'there are none'}). Give them a role in the case."
+                )
+        if not self.contributors and not self.unknowns:
+            raise InputError("A hypothesis needs at least one contributor.")
+        if self.relative and self.relative.of not in case.typed:
+            raise InputError(
+                f"The relative must be of someone with a role in the case ({listing(case.typed)}), "
+                f"not of {self.relative.of!r}."
+            )
+        if self.relative and not self.unknowns:
+            raise InputError("A relative is one of the unknowns, so this hypothesis needs at least one.")
+        limits.check(self.unknowns, limits.UNPROFILED, "unprofiled contributors, counting X")
+        limits.check(self.unknowns + len(self.contributors), limits.CONTRIBUTORS, "contributors")
+        for locus in case.loci:
+            untyped = len(self.contributors) - len(case.genotypes(self.contributors, locus))
+            limits.check(self.unknowns + untyped, limits.UNPROFILED, f"contributors unprofiled at {locus}")
+
+    @property
+    def alternative(self) -> str | None:
+        """The name of X, the unprofiled person in a queried person's place, if there is one."""
+        replaces = self.unknowns and any(name not in self.contributors for name in self.case.queried)
+        return self._unused("X") if replaces else None
+
+    @property
+    def unprofiled(self) -> tuple[str, ...]:
+        """X if there is one, then U1, U2 and so on. The relative, if any, is the first."""
+        first = [self.alternative] if self.alternative else []
+        return (*first, *(self._unused(f"U{n + 1}") for n in range(self.unknowns - len(first))))
+
+    def _unused(self, name: str) -> str:
+        return self._unused(name + "'") if name in self.case.typed else name
+
+    def __str__(self) -> str:
+        unprofiled = list(self.unprofiled)
+        if self.relative:
+            unprofiled[0] += f" ({self.relative})"
+        return " + ".join([*self.contributors, *unprofiled]) + (", with drop-in" if self.dropin else "")
+
+    def __repr__(self) -> str:
+        return f"<Hypothesis: {self}>"
+
+
+class Options(TypedDict, total=False):
+    dropin: bool
+    fst: float
+    adj: float
+    min_frequency: float
+    coancestry: str
+    linkage: Linkage
+    penalties: Penalties
+    fixed: Parameters
+
+
+def _standard(
+    case: Case, contributors: Iterable[str], unknowns: int, power: float | None, options: Options
+) -> Hypothesis:
+    if not case.queried:
+        raise InputError(f"Nobody is queried. Name one of the references as queried: {listing(case.references)}.")
+    hypothesis = Hypothesis(case, tuple(contributors), unknowns, **options)
+    return hypothesis if power is None else replace(hypothesis, fixed=replace(hypothesis.fixed, power=power))
+
+
+def prosecution_hypothesis(
+    case: Case, unknowns: int, *, power: float | None = None, **options: Unpack[Options]
+) -> Hypothesis:
+    """The queried person, the known contributors and `unknowns` others. A `power` fixes that parameter."""
+    return _standard(case, case.queried + case.known, unknowns, power, options)
+
+
+def defence_hypothesis(
+    case: Case,
+    unknowns: int,
+    *,
+    relationship: str | tuple[float, float] = "unrelated",
+    relative_of: str | None = None,
+    power: float | None = None,
+    **options: Unpack[Options],
+) -> Hypothesis:
+    """An unprofiled person X in the queried person's place, the known contributors and `unknowns` others.
+
+    X has this `relationship` to the queried person, or to `relative_of`.
+    """
+    hypothesis = _standard(case, case.known, whole_number(unknowns, "unknowns") + len(case.queried), power, options)
+    hypothesis = replace(hypothesis, relative=Relative(relative_of or case.queried[0], relationship))
+    if hypothesis.relative and relative_of is None and len(case.queried) > 1:
+        raise InputError(
+            f"There are {counted(len(case.queried), 'queried profile')}. Say whose relative X is "
+            f"(--relative-of, or relative_of): {listing(case.queried)}."
+        )
+    return hypothesis
+
+
+def check_comparable(prosecution: Hypothesis, defence: Hypothesis) -> None:
+    """A likelihood ratio means something only if both sides share the data and the settings."""
+    if prosecution.case != defence.case:
+        raise InputError("The two hypotheses must be built on the same case: loci, people and population.")
+    for name in SHARED_SETTINGS:
+        ours, theirs = getattr(prosecution, name), getattr(defence, name)
+        if ours != theirs:
+            raise InputError(f"The two hypotheses must share {name}, but they have {ours} and {theirs}.")
+    if not disputed(prosecution, defence) and disputed(defence, prosecution):
+        raise InputError(
+            f"Only the defence hypothesis has {listing(disputed(defence, prosecution))} as a contributor. "
+            "Give the prosecution's hypothesis first."
+        )
+
+
+def disputed(prosecution: Hypothesis, defence: Hypothesis) -> tuple[str, ...]:
+    """The profiled people who contribute under the first hypothesis only."""
+    return tuple(name for name in prosecution.contributors if name not in defence.contributors)

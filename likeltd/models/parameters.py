@@ -1,0 +1,103 @@
+"""Parameter values as users give and read them."""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, TypeAlias
+
+from scipy.special import expit, logit
+
+from likeltd._values import FrozenMap, assign, listing, number
+from likeltd.errors import InputError
+from likeltd.profiles.loci import by_locus
+
+ByName: TypeAlias = Mapping[str, float] | float | None
+ByReplicate: TypeAlias = Sequence[float] | float | None
+
+ADJUSTMENT_RANGE = (0.5, 1.5)
+POWER_RANGE = (-6.0, -2.0)
+DEGRADATION_RANGE = (0.0, 1.0)
+DROPIN_RANGE = (0.0, 10.0)
+
+
+def checked_by_name(given: ByName, what: str, low: float, high: float) -> ByName:
+    if isinstance(given, Mapping):
+        return FrozenMap((name, number(value, f"The {what} of {name}", low, high)) for name, value in given.items())
+    return None if given is None else number(given, what, low, high)
+
+
+def for_each(given: ByName, names: Sequence[str], what: str) -> list[float | None]:
+    """The value for each name: one number stands for all, and None for "not given"."""
+    if not isinstance(given, Mapping):
+        return [given] * len(names)
+    if stray := [name for name in given if name not in names]:
+        raise InputError(f"A {what} is given for {listing(stray)}, but this hypothesis has: {listing(names)}.")
+    return [given.get(name) for name in names]
+
+
+def for_replicates(given: ByReplicate, count: int, what: str) -> list[float | None]:
+    if not isinstance(given, Sequence):
+        return [given] * count
+    if len(given) != count:
+        raise InputError(f"Give one {what} for each of the {count} replicates, not {len(given)}.")
+    return list(given)
+
+
+def given_values(parameters: Any) -> dict[str, Any]:
+    """The fields that are set, as plain dictionaries and lists."""
+    values = {field.name: getattr(parameters, field.name) for field in fields(parameters)}
+    return {
+        name: dict(value) if isinstance(value, Mapping) else list(value) if isinstance(value, tuple) else value
+        for name, value in values.items()
+        if value is not None
+    }
+
+
+@dataclass(frozen=True, repr=False)
+class Parameters:
+    """Values for some or all of the discrete model's parameters. One number stands for everyone, or all loci.
+
+    In the symbols of Balding 2013: `contribution` is rho and `degradation` is gamma, by contributor;
+    `dropout` is the reference contributor's D(1), by replicate; `locus_adjustment` is alpha; `power` is beta;
+    `dropin_constant` is c. `dropout_log_odds` says the same as `dropout`, and keeps its precision next to 1.
+    """
+
+    contribution: ByName = None
+    degradation: ByName = None
+    dropout: ByReplicate = None
+    locus_adjustment: ByName = None
+    power: float | None = None
+    dropin_constant: float | None = None
+    dropout_log_odds: ByReplicate = None
+
+    def __post_init__(self) -> None:
+        adjustment = checked_by_name(self.locus_adjustment, "locus_adjustment", *ADJUSTMENT_RANGE)
+        assign(
+            self,
+            contribution=checked_by_name(self.contribution, "contribution", 0, 1e40),
+            degradation=checked_by_name(self.degradation, "degradation", *DEGRADATION_RANGE),
+            locus_adjustment=by_locus(adjustment.items()) if isinstance(adjustment, Mapping) else adjustment,
+        )
+        for name, span in {"power": POWER_RANGE, "dropin_constant": DROPIN_RANGE}.items():
+            if getattr(self, name) is not None:
+                assign(self, **{name: number(getattr(self, name), name, *span)})
+        for name, span in {"dropout": (0.0, 1.0), "dropout_log_odds": (-600.0, 600.0)}.items():
+            given = getattr(self, name)
+            if isinstance(given, Iterable):
+                assign(self, **{name: tuple(number(value, name, *span) for value in given)})
+            elif given is not None:
+                assign(self, **{name: number(given, name, *span)})
+
+    def log_odds(self, replicates: int) -> list[float | None]:
+        """The log odds of dropout in each replicate, from whichever field gives them."""
+        chances = for_replicates(self.dropout, replicates, "dropout")
+        odds = for_replicates(self.dropout_log_odds, replicates, "dropout_log_odds")
+        for index, (chance, given) in enumerate(zip(chances, odds, strict=True)):
+            if chance is not None and given is None:
+                odds[index] = float(logit(chance))
+            elif chance is not None and given is not None and not math.isclose(chance, expit(given)):
+                raise InputError("dropout and dropout_log_odds disagree. Give just one of them.")
+        return odds
+
+    def __repr__(self) -> str:
+        return f"Parameters({', '.join(f'{name}={value!r}' for name, value in given_values(self).items())})"

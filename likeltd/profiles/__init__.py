@@ -1,0 +1,1 @@
+"""Alleles, loci, evidence, references, populations and kits. Awkward input is settled here, once."""

@@ -1,0 +1,63 @@
+"""An STR allele: whole repeats plus extra bases."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple, TypeAlias
+
+from likeltd.errors import InputError
+
+_LABEL = re.compile(r"([<>]?)\s*([0-9]{1,3})(?:[.,]([0-5])0*)?")
+
+
+class Allele(NamedTuple):
+    repeats: int
+    bases: int = 0
+    boundary: str = ""
+    """`<` or `>` for a population table's bin of alleles beyond the ladder. No peak matches one."""
+
+    def __str__(self) -> str:
+        return f"{self.boundary}{self.repeats}" + (f".{self.bases}" if self.bases else "")
+
+    __repr__ = __str__
+
+
+AlleleLike: TypeAlias = Allele | str | float
+
+
+@lru_cache(maxsize=4096)
+def _parse(label: str) -> Allele:
+    match = _LABEL.fullmatch(label.strip())
+    if match is None or int(match[2]) == 0:
+        raise InputError(
+            f"{label.strip()[:40]!r} is not an allele. Write whole repeats, then any extra bases, as in 14 or "
+            "9.3. If a spreadsheet has turned the cell into a number or a date, retype it as text."
+        )
+    return Allele(int(match[2]), int(match[3] or 0), match[1])
+
+
+def parse_bin(label: AlleleLike) -> Allele:
+    """An allele, or a boundary bin such as `>27`."""
+    return label if isinstance(label, Allele) else _parse(str(label))
+
+
+def parse_allele(label: AlleleLike) -> Allele:
+    allele = parse_bin(label)
+    if allele.boundary:
+        raise InputError(f"{allele} is off the ladder. Give the allele its number, or remove it.")
+    return allele
+
+
+def parse_alleles(labels: AlleleLike | Iterable[AlleleLike]) -> list[Allele]:
+    """Several alleles: a collection, or one text in which commas, semicolons or spaces separate them."""
+    if isinstance(labels, Allele | int | float):
+        return [parse_allele(labels)]
+    if isinstance(labels, str):
+        for whole, extra in re.findall(r"(?<![0-9.])(?=([0-9]+),([0-4])(?![0-9.]))", labels):
+            if int(whole) > int(extra):
+                raise InputError(
+                    f"'{whole},{extra}' could be the allele {whole}.{extra} or two alleles. Write "
+                    f"{whole}.{extra} for the one, or list the two with the smaller first."
+                )
+        labels = re.findall(r"[^\s,;]+", labels)
+    return [parse_allele(label) for label in labels]

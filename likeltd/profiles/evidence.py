@@ -1,0 +1,103 @@
+"""The crime scene profile: which alleles are present or uncertain in each replicate."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import TypeAlias
+
+from likeltd import limits
+from likeltd._values import FrozenMap, assign, listing
+from likeltd.errors import InputError
+from likeltd.profiles.alleles import Allele, AlleleLike, parse_alleles
+from likeltd.profiles.loci import by_locus, is_autosomal, locus_name
+from likeltd.profiles.origin import Source, check_distinct, checked_name, located
+
+AllelesByLocus: TypeAlias = Mapping[str, AlleleLike | Iterable[AlleleLike]]
+
+
+def autosomal_alleles(given: AllelesByLocus) -> Iterable[tuple[str, list[Allele]]]:
+    for locus, labels in given.items():
+        if is_autosomal(locus):
+            with located(locus):
+                alleles = sorted(parse_alleles(labels))
+            yield locus, alleles
+
+
+def other_markers(given: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(locus_name(locus) for locus in given if not is_autosomal(locus)))
+
+
+@dataclass(frozen=True, init=False)
+class Replicate:
+    """One profiling run of the stain.
+
+    A locus with no alleles was tested and dropped out in full. A locus that is missing from both `present`
+    and `uncertain` was not tested, and says nothing.
+    """
+
+    name: str
+    present: Mapping[str, tuple[Allele, ...]]
+    uncertain: Mapping[str, tuple[Allele, ...]]
+    left_out: tuple[str, ...] = field(repr=False)
+    """The markers that were given but are not autosomal STRs."""
+
+    def __init__(self, name: str, present: AllelesByLocus, uncertain: AllelesByLocus = FrozenMap()) -> None:
+        name = checked_name(name, "replicate")
+        with located(f"replicate {name}"):
+            sure, unsure = (
+                by_locus((locus, tuple(dict.fromkeys(alleles))) for locus, alleles in autosomal_alleles(given))
+                for given in (present, uncertain)
+            )
+            for locus, alleles in unsure.items():
+                if both := [allele for allele in alleles if allele in sure.get(locus, ())]:
+                    raise InputError(f"{locus}: {listing(both)} is both present and uncertain. Choose one.")
+        loci = dict.fromkeys([*sure, *unsure])
+        assign(
+            self,
+            name=name,
+            present=FrozenMap((locus, sure.get(locus, ())) for locus in loci),
+            uncertain=FrozenMap((locus, unsure.get(locus, ())) for locus in loci),
+            left_out=other_markers([*present, *uncertain]),
+        )
+
+
+@dataclass(frozen=True, init=False)
+class Evidence:
+    """The replicates of one stain."""
+
+    replicates: tuple[Replicate, ...]
+    notes: tuple[str, ...]
+    source: Source | None
+
+    def __init__(
+        self, replicates: Iterable[Replicate], notes: Iterable[str] = (), source: Source | None = None
+    ) -> None:
+        assign(self, replicates=tuple(replicates), notes=tuple(notes), source=source)
+        limits.check(len(self.replicates), limits.REPLICATES, "replicates")
+        check_distinct((replicate.name for replicate in self.replicates), "replicates")
+        if not self.loci:
+            raise InputError("The evidence has no replicate with an autosomal STR locus.")
+        limits.check(len(self.loci), limits.LOCI, "loci")
+
+    @property
+    def loci(self) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(locus for replicate in self.replicates for locus in replicate.present))
+
+    def present(self, locus: str) -> set[Allele]:
+        """The alleles that are present in at least one replicate."""
+        return {allele for replicate in self.replicates for allele in replicate.present.get(locus, ())}
+
+    def alleles(self, locus: str) -> set[Allele]:
+        """The alleles that are present or uncertain in at least one replicate."""
+        return self.present(locus).union(*(replicate.uncertain.get(locus, ()) for replicate in self.replicates))
+
+    def unlike_replicates(self) -> list[tuple[str, str]]:
+        """The pairs of replicates that have too few alleles in common to look like one stain."""
+        pairs = []
+        for index, one in enumerate(self.replicates):
+            for other in self.replicates[:index]:
+                loci = one.present.keys() & other.present.keys()
+                seen = [{(locus, a) for locus in loci for a in run.present[locus]} for run in (one, other)]
+                fewest = min(map(len, seen))
+                if fewest >= 15 and len(seen[0] & seen[1]) < 0.6 * fewest:
+                    pairs.append((other.name, one.name))
+        return pairs

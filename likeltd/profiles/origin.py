@@ -1,0 +1,45 @@
+"""Where a profile came from, for messages and for the record in a result."""
+
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from types import TracebackType
+
+from likeltd._values import listing
+from likeltd.errors import InputError
+
+
+@dataclass(frozen=True)
+class Source:
+    path: str
+    sha256: str
+
+
+class located:
+    """Put a place, such as a file, row or locus, in front of any input error raised in this block."""
+
+    def __init__(self, place: str) -> None:
+        self.place = place
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
+        if isinstance(error, InputError) and self.place:
+            error.args = (f"{self.place}: {error}",)
+
+
+def checked_name(name: object, what: str) -> str:
+    """A name with its spaces tidied. Control characters could forge a line of output, so they are refused."""
+    if not isinstance(name, str) or not name.strip():
+        raise InputError(f"Each {what} needs a name, not {name!r}.")
+    tidy = unicodedata.normalize("NFC", " ".join(name.split()))
+    if not tidy.isprintable():
+        raise InputError(f"The {what} name {name!r} holds an unprintable character. Retype it.")
+    return tidy
+
+
+def check_distinct(names: Iterable[str], what: str) -> None:
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise InputError(f"Two {what} have the same name: {listing(repeated)}. Rename or remove one.")

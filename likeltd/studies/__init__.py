@@ -1,0 +1,1 @@
+"""Simulation, and studies that run many evaluations."""
