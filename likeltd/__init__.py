@@ -1,0 +1,9 @@
+"""Weight of evidence for mixed, low-template forensic DNA profiles.
+
+The public names are listed in __init__.pyi. Each is imported when it is first used, so that the command
+line starts quickly.
+"""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -9,7 +9,7 @@
 
 from libc.math cimport INFINITY, log
 
-# A table whose largest entry is this small has lost its precision, and counts as zero.
+# A table whose entries add up to this little has lost its precision, and counts as zero.
 cdef double VANISHED = 1e-290
 
 cdef struct Chains:
@@ -95,7 +95,7 @@ cdef void advance(Chains* chains, Py_ssize_t step, double* log_sums) noexcept no
     cdef Lanes* before = chains.before + step * size
     cdef Lanes* running = chains.running
     cdef Lanes carried = splat(0)
-    cdef Lanes largest = splat(0)
+    cdef Lanes mass = splat(0)
     cdef LaneBits alive
     cdef double complete
     cdef int lane, chain
@@ -112,12 +112,12 @@ cdef void advance(Chains* chains, Py_ssize_t step, double* log_sums) noexcept no
     add_product(running, before, chains.factors + step * size, size)
 
     for n in range(size):
-        largest = larger(largest, running[n])
-    alive = less(splat(VANISHED), largest)
-    largest = choose(alive, largest, splat(1))
-    chains.scale[step] = choose(alive, splat(1) / largest, splat(0))
+        mass = mass + running[n]
+    alive = less(splat(VANISHED), mass)
+    mass = choose(alive, mass, splat(1))
+    chains.scale[step] = choose(alive, splat(1) / mass, splat(0))
     chains.complete[step] = running[size - 1] * chains.scale[step]
-    chains.log_scale[0] = chains.log_scale[0] * (splat(1) - chains.first[step]) + lane_log(largest)
+    chains.log_scale[0] = chains.log_scale[0] * (splat(1) - chains.first[step]) + lane_log(mass)
     for lane in range(LANES):
         chain = chains.last[step * LANES + lane]
         if chain >= 0:

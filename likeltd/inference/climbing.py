@@ -21,6 +21,7 @@ from likeltd.models.surface import Objective, Surface
 ROUGH = 1e-5
 FINE = 1e-11
 """A climb ends when a step gains less than this in log likelihood."""
+_REMEMBERED_STEPS = 12
 _CLIFF = 1e6
 """Stands for a likelihood of 0, so that the line search can step back from it."""
 
@@ -68,20 +69,24 @@ single_threaded_blas = _SingleThreadedBlas()
 
 
 class Climber:
-    """Each climb depends on its start alone, so the number of threads never changes a result."""
+    """Each climb depends on its start alone, so the number of threads never changes a result.
 
-    def __init__(self, surface: Surface, threads: int = 1, on_climb: Callable[[], None] | None = None) -> None:
+    `on_work` is told how many more climbs have been done, and how many more are planned.
+    """
+
+    def __init__(self, surface: Surface, threads: int = 1, on_work: Callable[[int, int], None] | None = None) -> None:
         self.surface = surface
         self.evaluations = 0
         self._threads = max(min(threads, surface.useful_threads), 1)
-        self._on_climb = on_climb
+        self._on_work = on_work or (lambda done, planned: None)
         self._bounds = list(zip(surface.lower.tolist(), surface.upper.tolist(), strict=True))
         self._idle: SimpleQueue[Objective] = SimpleQueue()
         self._stop = False
 
     def climb(self, starts: Iterable[Floats], tolerance: float = ROUGH) -> list[Summit]:
         starts = list(starts)
-        if self._threads == 1 or len(starts) == 1:
+        self._on_work(0, len(starts))
+        if self._threads == 1 or len(starts) < 2:
             return self._collect(self._climb(start, tolerance) for start in starts)
         with ThreadPoolExecutor(self._threads) as pool:
             try:
@@ -95,8 +100,7 @@ class Climber:
         for summit, evaluations in climbs:
             summits.append(summit)
             self.evaluations += evaluations
-            if self._on_climb:
-                self._on_climb()
+            self._on_work(1, 0)
         return summits
 
     def _climb(self, start: Floats, tolerance: float) -> tuple[Summit, int]:
@@ -126,13 +130,10 @@ class Climber:
             start,
             fprime=lambda _: gradient.copy(),
             bounds=self._bounds,
-            m=MEMORY,
+            m=_REMEMBERED_STEPS,
             factr=tolerance / offset / np.finfo(float).eps,
             pgtol=tolerance,
             maxiter=2000,
         )[2]
         self._idle.put(objective)
         return Summit(best, -lowest), info["funcalls"]
-
-
-MEMORY = 10

@@ -33,9 +33,11 @@ def _needed(case: Case, contributors: tuple[str, ...], locus: str, alleles: set[
     return (len(alleles) + spare + 1) // 2 - untyped
 
 
-def shortfalls(hypothesis: Hypothesis) -> list[Shortfall]:
+def shortfalls(hypothesis: Hypothesis, dropin: bool | None = None) -> list[Shortfall]:
     """The loci at which this hypothesis has a likelihood of 0, whatever its parameters."""
-    if hypothesis.dropin and hypothesis.fixed.dropin_constant != 0:
+    if dropin is None:
+        dropin = hypothesis.dropin and hypothesis.fixed.dropin_constant != 0
+    if dropin:
         return []
     case, relative = hypothesis.case, hypothesis.relative
     found = []

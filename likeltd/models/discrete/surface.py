@@ -6,7 +6,7 @@ Levels are on the scale of `coordinates`: 0 is a dropout of 50%, 0.5 of 10%, and
 from collections.abc import Iterator
 from functools import cached_property
 from itertools import combinations
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -16,11 +16,26 @@ from likeltd.models.discrete.coordinates import LEVEL_LIMIT, DiscreteCoordinates
 NO_DNA = -6.0
 FAINT = -0.7
 MODERATE = 0.3
+STRONG = 1.4
 NO_DROPOUT = 2.5
+TIE_BREAK = 0.01
+"""Two unknowns who started at exactly the same level would never part."""
+
 MILD = 0.002
 """A usual amount of degradation."""
+HEAVY = 0.012
+"""So much that a strong contributor loses the longest fragments."""
 SEVERE = 0.02
 """So much that a faint contributor shows only in the shortest fragments."""
+
+
+class Dose(NamedTuple):
+    level: float
+    degradation: float
+
+    def like(self, other: "Dose") -> bool:
+        gap = max(self.level, NO_DNA / 2) - max(other.level, NO_DNA / 2)
+        return abs(gap) < 0.02 and abs(self.degradation - other.degradation) < 1e-4
 
 
 class DiscreteSurface(DiscreteCoordinates):
@@ -48,20 +63,15 @@ class DiscreteSurface(DiscreteCoordinates):
 
     def designed_starts(self) -> Iterator[Floats]:
         count = len(self._unprofiled)
-        patterns = [
-            np.linspace(1.0, FAINT, count),
-            np.linspace(FAINT, 1.0, count),
-            np.full(count, MODERATE),
-            np.linspace(FAINT, -1.0, count),
-        ]
-        for pattern in patterns[: 4 if count else 1]:
+        patterns = [np.linspace(1.0, FAINT, count), np.linspace(FAINT, 1.0, count), np.full(count, MODERATE)]
+        for pattern in patterns if count else patterns[:1]:
             levels = self._own_levels.copy()
-            levels[self._unprofiled] = pattern - 0.01 * np.arange(count)  # exact ties would never part
+            levels[self._unprofiled] = pattern - TIE_BREAK * np.arange(count)
             yield self.coordinates(self.point(levels, MILD, 0, 1, self.model.hypothesis.penalties.power_mean, 0.4))
 
     def random_start(self, rng: np.random.Generator) -> Floats:
         count, penalties = len(self.model.people), self.model.hypothesis.penalties
-        levels = rng.uniform(-1.2, 1.3, count)
+        levels = rng.uniform(-0.9, 1.3, count)
         kind = rng.random(count)
         degradation = rng.exponential(0.003, count)
         levels[kind < 0.08] = NO_DNA
@@ -69,6 +79,9 @@ class DiscreteSurface(DiscreteCoordinates):
         severe = (kind > 0.08) & (kind < 0.18)
         degradation[severe] = rng.uniform(0.5, 2.5, count)[severe] * SEVERE
         levels[severe] += degradation[severe] * self._shortest
+        heavy = (kind > 0.75) & (kind < 0.9)
+        degradation[heavy] = rng.uniform(0.5, 2, count)[heavy] * HEAVY
+        levels[heavy] = STRONG * degradation[heavy] / HEAVY
         shifts = rng.normal(0, 1, self.model.problem.replicates)
         adjustment = rng.normal(1, 0.5 * penalties.locus_shape**-0.5, len(self.model.loci))
         power = rng.normal(penalties.power_mean, min(penalties.power_sd, 1))
@@ -84,54 +97,46 @@ class DiscreteSurface(DiscreteCoordinates):
         return point
 
     def escapes(self, x: Floats) -> Iterator[Floats]:
-        for _, start in self.named_escapes(x):
-            yield start
-
-    def named_escapes(self, x: Floats) -> Iterator[tuple[str, Floats]]:
         base = self._softened(x)
         parts = self.model.parts(base)
-        levels, degradation = parts.level.tolist(), parts.degradation.tolist()
-        count = len(levels)
-
-        def changed(people: dict[int, tuple[float, float]]) -> Floats:
+        people = [Dose(*values) for values in zip(parts.level.tolist(), parts.degradation.tolist(), strict=True)]
+        # Unknowns are interchangeable, but for the first, who may be a relative or set the rate of drop-in.
+        hypothesis = self.model.hypothesis
+        ordinary = self._unprofiled[bool(hypothesis.dropin or hypothesis.relative) :]
+        distinct = [
+            person
+            for person, dose in enumerate(people)
+            if person not in ordinary or not any(dose.like(people[other]) for other in ordinary if other < person)
+        ]
+        moves: list[dict[int, Dose]] = [{}]
+        for person in distinct:
+            moves += [{person: dose} for dose in self._other_doses(people[person], person in self._unprofiled)]
+        for one, other in combinations(distinct, 2):
+            a, b = people[one], people[other]
+            if not a.like(b) and not (one in ordinary and other in ordinary):
+                moves.append({one: b, other: a})
+            if not a.like(b) and one in self._unprofiled and other in self._unprofiled:
+                level = (max(a.level, 2 * FAINT) + max(b.level, 2 * FAINT)) / 2
+                shared = Dose(level, (a.degradation + b.degradation) / 2)
+                moves.append({one: shared, other: shared._replace(level=level - TIE_BREAK)})
+        for move in moves:
             point = base.copy()
-            for person, values in people.items():
-                point[[person, count + person]] = values
-            return self.coordinates(point)
+            for person, dose in move.items():
+                point[[person, len(people) + person]] = dose
+            yield self.coordinates(point)
 
-        yield "soften", changed({})
-        seen: list[tuple[float, float]] = []
-        for person, (level, rate) in enumerate(zip(levels, degradation, strict=True)):
-            unprofiled = person in self._unprofiled
-            if unprofiled and person > 0:  # one of several who are alike is enough
-                if any(abs(max(level, -3) - max(t, -3)) < 0.02 and abs(rate - g) < 1e-4 for t, g in seen):
-                    continue
-                seen.append((level, rate))
-            if level > -2.5 or rate > 0.005:
-                yield "kill", changed({person: (NO_DNA, 0)})
-            if abs(level - FAINT) > 0.25:
-                yield "faint", changed({person: (FAINT, MILD)})
-            if abs(level - MODERATE) > 0.25:
-                yield "moderate", changed({person: (MODERATE, MILD)})
-            if unprofiled and level < 1.5:
-                yield "saturate", changed({person: (NO_DROPOUT, 0)})
-            if level < 0.3:
-                yield "severe", changed({person: (SEVERE * self._shortest, SEVERE)})
-                yield "severe2", changed({person: (0.3 + 3 * SEVERE * self._shortest, 3 * SEVERE)})
-            yield "degr", changed({person: (level, 0) if rate > 0.003 else (level, 0.01)})
-        special = self.model.hypothesis.dropin or self.model.hypothesis.relative
-        for one, other in combinations(range(count), 2):
-            if abs(levels[one] - levels[other]) < 0.02 and abs(degradation[one] - degradation[other]) < 1e-4:
-                continue
-            alike = one in self._unprofiled and other in self._unprofiled
-            a, b = (levels[one], degradation[one]), (levels[other], degradation[other])
-            if not alike or (special and self._unprofiled[0] in (one, other)):
-                yield "swap", changed({one: b, other: a})
-            if alike:
-                yield "swapg", changed({one: (a[0], b[1]), other: (b[0], a[1])})
-                mid = (max(a[0], -1.5) + max(b[0], -1.5)) / 2
-                g = (a[1] + b[1]) / 2
-                yield "merge", changed({one: (mid + 0.01, g), other: (mid, g)})
+    def _other_doses(self, dose: Dose, unprofiled: bool) -> Iterator[Dose]:
+        """Remove, revive, saturate or degrade one contributor."""
+        if not dose.like(Dose(NO_DNA, 0)):
+            yield Dose(NO_DNA, 0)
+            yield Dose(dose.level, 0 if dose.degradation > MILD else HEAVY)
+        yield from (Dose(level, MILD) for level in (FAINT, MODERATE) if abs(dose.level - level) > 0.25)
+        if dose.level < 0:
+            yield Dose(SEVERE * self._shortest, SEVERE)
+        if unprofiled and dose.level < STRONG:
+            yield Dose(NO_DROPOUT, 0)
+        if unprofiled and dose.degradation < HEAVY / 2:
+            yield Dose(STRONG, HEAVY)
 
     def adopt(self, other: Self, x: Floats) -> Iterator[Floats]:
         theirs = other.model.parts(other.point_at(x))

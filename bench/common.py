@@ -1,0 +1,54 @@
+"""What the benchmarks share: timing, and reporting figures against their targets."""
+
+import os
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+DATA = Path(os.environ.get("LIKELTD_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
+LIKELTD = [sys.executable, "-m", "likeltd"]
+
+
+def seconds(work: Callable[[], object], repeats: int = 5) -> float:
+    """The median wall time."""
+    times = []
+    for _ in range(repeats):
+        started = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - started)
+    return statistics.median(times)
+
+
+def run(command: Sequence[object]) -> tuple[str, float, float]:
+    """A whole process: its output, its wall time in seconds and its peak memory in MB."""
+    started = time.perf_counter()
+    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
+        output = process.stdout.read().decode() if process.stdout else ""
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"This command failed: {' '.join(map(str, command))}")
+    return output, time.perf_counter() - started, usage.ru_maxrss / 1024
+
+
+class Targets:
+    """Prints each figure beside its target, and exits with status 1 if any was missed."""
+
+    def __init__(self) -> None:
+        self.missed = 0
+
+    def at_least(self, name: str, value: float, target: float) -> None:
+        self._report(name, value, f"at least {target:,g}", value >= target)
+
+    def at_most(self, name: str, value: float, target: float) -> None:
+        self._report(name, value, f"at most {target:,g}", value <= target)
+
+    def _report(self, name: str, value: float, target: str, met: bool) -> None:
+        self.missed += not met
+        figure = f"{value:,.0f}" if value >= 100 else f"{value:.3g}"
+        print(f"{'met   ' if met else 'MISSED'} {name}: {figure} (target: {target})", flush=True)
+
+    def finish(self) -> None:
+        raise SystemExit(1 if self.missed else 0)

@@ -1,0 +1,3 @@
+from likeltd.cli import run
+
+run()

@@ -1,0 +1,72 @@
+"""Progress and notes go to standard error; results go to standard output or to files."""
+
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import click
+
+from likeltd.errors import InputError
+
+PROGRESS_DELAY = 1.0
+"""Seconds before a progress bar appears."""
+
+
+@contextmanager
+def progress_bar(label: str, unit: str) -> Iterator[Callable[[int, int], None]]:
+    """Yields a function to call with the work done and planned. The bar shows only on a terminal."""
+    started = time.monotonic()
+    bars: list[Any] = []
+
+    def update(done: int, planned: int) -> None:
+        if not bars and time.monotonic() - started > PROGRESS_DELAY and sys.stderr.isatty():
+            from tqdm import tqdm
+
+            bars.append(tqdm(desc=label, unit=f" {unit}", initial=done, total=planned, leave=False))
+        for bar in bars:
+            bar.total = planned
+            bar.update(done - bar.n)
+
+    try:
+        yield update
+    finally:
+        for bar in bars:
+            bar.close()
+
+
+def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | None]) -> None:
+    """Refuse outputs that clash, before any work is done."""
+    from pathlib import Path
+
+    from likeltd.formats.files import check_output
+
+    wanted = [path for path in outputs if path is not None]
+    if len({Path(path).resolve() for path in wanted}) < len(wanted):
+        raise InputError("Two outputs have the same name. Give each its own.")
+    given = [path for path in inputs if path]
+    for path in wanted:
+        if path != "-":
+            check_output(path, given)
+
+
+def emit(
+    text: Callable[[], str],
+    files: Iterable[tuple[str | None, Callable[[], str]]],
+    notes: Iterable[str] = (),
+    warnings: Iterable[str] = (),
+) -> None:
+    """Write each file that is wanted. `text` is printed unless one of them takes standard output."""
+    from likeltd.formats.files import write_text
+
+    for note in notes:
+        click.echo(f"Note: {note}", err=True)
+    wanted = {path: content for path, content in files if path is not None}
+    piped = wanted.pop("-", None)
+    click.echo(piped() if piped else text(), nl=not piped)
+    if piped or not sys.stdout.isatty():
+        for warning in warnings:
+            click.echo(f"WARNING: {warning}", err=True)
+    for path, content in wanted.items():
+        write_text(path, content())

@@ -1,0 +1,152 @@
+"""Case files: the settings of `likeltd evaluate` in TOML, and parameter files in TOML or JSON."""
+
+import difflib
+import json
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from likeltd.errors import InputError
+from likeltd.formats.files import PathLike, decode, read_bytes
+from likeltd.profiles.origin import Source, located
+
+T = TypeVar("T")
+
+
+class Section(msgspec.Struct, forbid_unknown_fields=True, frozen=True, kw_only=True):
+    pass
+
+
+class ParameterValues(Section, frozen=True):
+    contribution: dict[str, float] | float | None = None
+    degradation: dict[str, float] | float | None = None
+    dropout: list[float] | float | None = None
+    dropout_log_odds: list[float] | float | None = None
+    locus_adjustment: dict[str, float] | float | None = None
+    power: float | None = None
+    dropin_constant: float | None = None
+
+
+class PenaltyValues(Section, frozen=True):
+    locus_shape: float | None = None
+    degradation_rate: float | None = None
+    dropin_rate: float | None = None
+    power_mean: float | None = None
+    power_sd: float | None = None
+
+
+class RelativeSection(Section, frozen=True):
+    of: str
+    relationship: str | tuple[float, float]
+
+
+class LinkedPair(Section, frozen=True):
+    loci: tuple[str, str]
+    recombination: float
+
+
+class Side(Section, frozen=True):
+    unknowns: int
+    contributors: str | tuple[str, ...] = ()
+    dropin: bool | None = None
+    relative: RelativeSection | None = None
+    fixed: ParameterValues = ParameterValues()
+
+
+class Settings(Section, frozen=True):
+    """Each key is the option of the same name. None leaves the choice to the API's default."""
+
+    evidence: str | None = None
+    references: str | tuple[str, ...] = ()
+    population: str | None = None
+    group: str | None = None
+    population_size: int | None = None
+    kit: str | None = None
+    queried: str | tuple[str, ...] = ()
+    known: str | tuple[str, ...] = ()
+    non_contributor: str | tuple[str, ...] = ()
+    exclude_locus: str | tuple[str, ...] = ()
+    unknowns: int | None = None
+    dropin: bool = False
+    relationship: str | tuple[float, float] | None = None
+    relative_of: str | None = None
+    fst: float | None = None
+    adj: float | None = None
+    min_frequency: float | None = None
+    coancestry: str | None = None
+    linkage: bool | tuple[LinkedPair, ...] = True
+    power: float | None = None
+    penalties: PenaltyValues = PenaltyValues()
+    fixed: ParameterValues = ParameterValues()
+    prosecution: Side | None = None
+    defence: Side | None = None
+    parameters: str | None = None
+    seed: int | None = None
+    backend: str | None = None
+    method: str | None = None
+    annealing_steps: int | None = None
+    threads: int | None = None
+
+
+_PATHS = ("evidence", "references", "population", "parameters")
+
+
+def stated(section: Section, *keys: str) -> dict[str, Any]:
+    """The values that are set, among these keys or among all."""
+    return {key: value for key in keys or section.__struct_fields__ if (value := getattr(section, key)) is not None}
+
+
+def checked(values: object, kind: type[T]) -> T:
+    try:
+        return msgspec.convert(values, kind)
+    except msgspec.ValidationError as error:
+        message = str(error).replace("`$.", "`").replace(" | null", "")
+        if unknown := re.match(r"Object contains unknown field `(.*?)`", message):
+            keys = {key for section in Section.__subclasses__() for key in section.__struct_fields__}
+            near = difflib.get_close_matches(unknown[1], keys - {unknown[1]}, 1)
+            message = message.replace("Object contains unknown field", "there is no setting called")
+            message += f". Did you mean `{near[0]}`?" if near else ""
+        raise InputError(message + "." * (not message.endswith("?"))) from error
+
+
+def _document(path: PathLike) -> tuple[dict[str, Any], Source]:
+    data, source = read_bytes(path)
+    try:
+        document = (json.loads if Path(path).suffix.lower() == ".json" else tomllib.loads)(decode(data))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"cannot be read: {error}.") from error
+    return checked(document, dict[str, Any]), source
+
+
+def read_settings(path: PathLike | None, overrides: Mapping[str, object]) -> Settings:
+    """The settings in a case file, with paths relative to it, and with `overrides` in their place."""
+    values: dict[str, Any] = {}
+    if path is not None:
+        with located(str(path)):
+            document = _document(path)[0]
+            values = {key.replace("-", "_"): value for key, value in document.items()}
+            if len(values) < len(document):
+                raise InputError("a setting is given twice, once with a hyphen and once with an underscore.")
+            checked(values, Settings)
+        for key in values.keys() & _PATHS:
+            given = values[key]
+            beside = [str(Path(path).parent / name) for name in ([given] if isinstance(given, str) else given)]
+            values[key] = beside[0] if isinstance(given, str) else beside
+    return checked(values | dict(overrides), Settings)
+
+
+def read_parameter_values(path: PathLike) -> list[ParameterValues]:
+    """For the prosecution and the defence, from a file with a table for each, or from a saved result."""
+    with located(str(path)):
+        document = _document(path)[0]
+        values = []
+        for side in ("prosecution", "defence"):
+            if not isinstance(given := document.get(side), dict):
+                raise InputError(f"there is no table of parameters called `{side}`.")
+            with located(side):
+                values.append(checked(given.get("parameters", given), ParameterValues))
+    return values

@@ -1,0 +1,118 @@
+"""From settings, as a case file or the command line gives them, to a case and its two hypotheses."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from likeltd._reference.problem import Penalties
+from likeltd._values import as_tuple
+from likeltd.errors import InputError
+from likeltd.formats.case_file import ParameterValues, Settings, Side, read_parameter_values, read_settings, stated
+from likeltd.formats.files import PathLike
+from likeltd.formats.readers import read_case, read_references
+from likeltd.genetics.relatives import Relative
+from likeltd.inference.evaluation import evaluate
+from likeltd.inference.fitting import Progress
+from likeltd.inference.results import Result
+from likeltd.models.explanation import fewest_unknowns
+from likeltd.models.hypotheses import Hypothesis, defence_hypothesis, prosecution_hypothesis
+from likeltd.models.parameters import Parameters
+from likeltd.profiles.case import Case
+from likeltd.profiles.references import Profile
+
+
+@dataclass(frozen=True)
+class Analysis:
+    settings: Settings
+
+    @cached_property
+    def case(self) -> Case:
+        settings = self.settings
+        if settings.evidence is None:
+            raise InputError("Give the crime scene profile (--evidence), or a case file that names it.")
+        if settings.population is None:
+            raise InputError("Give a population table (--population). There is no default.")
+        people = [person for path in as_tuple(settings.references) for person in read_references(path)]
+        return read_case(
+            settings.evidence,
+            people,
+            settings.population,
+            settings.group,
+            population_size=settings.population_size,
+            kit=settings.kit,
+            exclude_loci=settings.exclude_locus,
+            **self._roles(people),
+        )
+
+    def _roles(self, people: list[Profile]) -> dict[str, Any]:
+        """Someone whom only a stated hypothesis names is queried if they are disputed, and known if not."""
+        settings = self.settings
+        queried, known, absent = (
+            list(as_tuple(names)) for names in (settings.queried, settings.known, settings.non_contributor)
+        )
+        ours, theirs = (as_tuple(side.contributors) if side else () for side in (settings.prosecution, settings.defence))
+        cast = {*queried, *known, *absent, *(person.name for person in people if person.role)}
+        for name in as_tuple(name for name in ours + theirs if name not in cast):
+            (queried if settings.defence and name not in theirs else known).append(name)
+        return {"queried": queried, "known": known, "non_contributors": absent}
+
+    @cached_property
+    def hypotheses(self) -> tuple[Hypothesis, Hypothesis]:
+        """The prosecution's and the defence's."""
+        settings = self.settings
+        relative = stated(settings, "relationship", "relative_of")
+        if settings.relative_of and not settings.relationship:
+            raise InputError("relative_of needs a relationship (--relationship).")
+        if settings.defence and relative:
+            raise InputError("[defence] states that hypothesis in full, so give the relationship there, as `relative`.")
+        if settings.prosecution and settings.defence and settings.unknowns is not None:
+            raise InputError("[prosecution] and [defence] state their own unknowns, so leave out the general one.")
+        return (
+            self._stated(settings.prosecution)
+            if settings.prosecution
+            else prosecution_hypothesis(self.case, self._unknowns(), **self.options()),
+            self._stated(settings.defence)
+            if settings.defence
+            else defence_hypothesis(self.case, self._unknowns(), **relative, **self.options()),
+        )
+
+    def _unknowns(self) -> int:
+        if self.settings.unknowns is None:
+            case = self.case
+            fewest = fewest_unknowns(case, case.queried + case.known)
+            raise InputError(
+                "Say how many unprofiled contributors there are besides the queried person (--unknowns). "
+                f"Without drop-in, the fewest that explain the alleles is {fewest}."
+            )
+        return self.settings.unknowns
+
+    def options(self, fixed: ParameterValues | None = None) -> dict[str, Any]:
+        """The keyword arguments of a hypothesis. `fixed` adds to the values fixed on both sides."""
+        settings = self.settings
+        options = stated(settings, "dropin", "fst", "adj", "min_frequency", "coancestry")
+        if settings.linkage is not True:
+            options["linkage"] = {pair.loci: pair.recombination for pair in settings.linkage or ()}
+        values = stated(settings.fixed) | (stated(fixed) if fixed else {}) | stated(settings, "power")
+        return options | {"penalties": Penalties(**stated(settings.penalties)), "fixed": Parameters(**values)}
+
+    def _stated(self, side: Side) -> Hypothesis:
+        relative = Relative(side.relative.of, side.relative.relationship) if side.relative else None
+        options = self.options(side.fixed) | stated(side, "dropin")
+        return Hypothesis(self.case, as_tuple(side.contributors), side.unknowns, relative=relative, **options)
+
+    def evaluate(self, progress: Progress | None = None) -> Result:
+        settings = self.settings
+        search = stated(settings, "seed", "backend", "method", "annealing_steps", "threads")
+        parameters = read_parameters(settings.parameters) if settings.parameters else None
+        return evaluate(*self.hypotheses, parameters=parameters, progress=progress, **search)
+
+
+def read_case_file(path: PathLike | None, **overrides: object) -> Analysis:
+    """The analysis that a TOML case file describes. `overrides` take the place of its settings."""
+    return Analysis(read_settings(path, overrides))
+
+
+def read_parameters(path: PathLike) -> tuple[Parameters, Parameters]:
+    """The prosecution's and the defence's parameters, from a parameter file or a saved result."""
+    ours, theirs = (Parameters(**stated(values)) for values in read_parameter_values(path))
+    return ours, theirs

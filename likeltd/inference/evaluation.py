@@ -1,0 +1,128 @@
+"""The weight of evidence: the ratio of two hypotheses' largest penalised likelihoods."""
+
+import math
+import time
+from collections.abc import Iterator
+from dataclasses import replace
+
+from likeltd._values import listing
+from likeltd.errors import HypothesisError
+from likeltd.genetics.frequencies import frequency_notes
+from likeltd.inference.fitting import Progress, fit_together
+from likeltd.inference.likelihoods import impossible, likelihood
+from likeltd.inference.results import Individual, Likelihood, Result, Search
+from likeltd.models.explanation import describe, shortfalls
+from likeltd.models.hypotheses import Hypothesis, check_comparable, disputed
+from likeltd.models.individuals import individual_hypotheses
+from likeltd.models.ladders import log10_inverse_match_probability
+from likeltd.models.parameters import Parameters
+
+
+def evaluate(
+    prosecution: Hypothesis,
+    defence: Hypothesis,
+    *,
+    parameters: tuple[Parameters, Parameters] | None = None,
+    seed: int = Search.seed,
+    backend: str = Search.backend,
+    method: str = Search.method,
+    annealing_steps: int = Search.annealing_steps,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Result:
+    """Fit both hypotheses and weigh them. Given `parameters` for each, nothing is fitted.
+
+    `backend` is `fast` or `reference`; `method` is `gradient` or `annealing`. `threads` defaults to all
+    the cores. `progress` is called with the numbers of climbs done and planned so far.
+
+    Raises HypothesisError if the defence hypothesis cannot explain the alleles. If only the prosecution's
+    cannot, the result has the status `excluded`.
+    """
+    search = Search(seed, backend, method, annealing_steps)
+    check_comparable(prosecution, defence)
+    people = disputed(prosecution, defence)
+    started = time.perf_counter()
+    result = _weigh(prosecution, defence, parameters, search, threads, progress)
+    if len(people) < 2:
+        return result
+    individuals = []
+    warnings = list(result.warnings)
+    for name in people:
+        pairs = individual_hypotheses(prosecution, defence, name)
+        known, absent = (_weigh(*pair, None, search, threads, progress) for pair in pairs)
+        individuals.append(Individual(name, known, absent))
+        warnings += [f"For {name} alone: {warning}" for side in (known, absent) for warning in _fit_warnings(side)]
+    seconds = time.perf_counter() - started
+    return replace(result, individuals=tuple(individuals), warnings=tuple(warnings), seconds=seconds)
+
+
+def _weigh(
+    prosecution: Hypothesis,
+    defence: Hypothesis,
+    parameters: tuple[Parameters, Parameters] | None,
+    search: Search,
+    threads: int | None,
+    progress: Progress | None,
+) -> Result:
+    started = time.perf_counter()
+    exclusion = _exclusion(prosecution, defence)
+    if parameters:
+        ours = likelihood(prosecution, parameters[0], backend=search.backend)
+        theirs = likelihood(defence, parameters[1], backend=search.backend)
+        if places := _impossible_loci(theirs):
+            raise HypothesisError(f"At the parameters given, the defence hypothesis is impossible at {places}.")
+        if not exclusion and (places := _impossible_loci(ours)):
+            exclusion = f"at the parameters given, {prosecution} is impossible at {places}."
+    elif exclusion:
+        ours, [theirs] = impossible(prosecution), fit_together([defence], search, threads, progress)
+    else:
+        ours, theirs = fit_together([prosecution, defence], search, threads, progress)
+    seconds = time.perf_counter() - started
+
+    people = disputed(prosecution, defence)
+    limit = log10_inverse_match_probability(defence, people[0]) if len(people) == 1 and defence.unknowns else None
+    result = Result(ours, theirs, search, seconds, limit, exclusion, notes=tuple(_notes(prosecution, defence)))
+    unlike = [
+        f"{one} and {other} have few alleles in common. Check that they are replicates of one stain."
+        for one, other in prosecution.case.evidence.unlike_replicates()
+    ]
+    return replace(result, warnings=(*_fit_warnings(result), *unlike))
+
+
+def _impossible_loci(side: Likelihood) -> str:
+    return listing(name for name, value in side.loci.items() if value == -math.inf)
+
+
+def _exclusion(prosecution: Hypothesis, defence: Hypothesis) -> str | None:
+    ours, theirs = shortfalls(prosecution), shortfalls(defence)
+    if ours and theirs:
+        raise HypothesisError(
+            f"Neither hypothesis fits. Prosecution: {describe(prosecution, ours)} Defence: {describe(defence, theirs)}"
+        )
+    if theirs:
+        raise HypothesisError(f"The defence hypothesis does not fit. {describe(defence, theirs)}")
+    return describe(prosecution, ours) if ours else None
+
+
+def _notes(prosecution: Hypothesis, defence: Hypothesis) -> Iterator[str]:
+    case = prosecution.case
+    yield from case.notes
+    yield from frequency_notes(case, prosecution.adj, prosecution.min_frequency)
+    if all(map(case.lengths.covers, case.loci)):
+        yield f"Fragment lengths are from {case.lengths.source}."
+    linked = any(set(pair) <= set(case.loci) for pair in prosecution.linkage)
+    relatives = [side.relative for side in (prosecution, defence) if side.relative]
+    if linked and any(not isinstance(relative.relationship, str) for relative in relatives):
+        yield "Linkage is not modelled for a relationship that is given only as (k1, k2)."
+
+
+def _fit_warnings(result: Result) -> Iterator[str]:
+    sides = (("prosecution", result.prosecution, "low"), ("defence", result.defence, "high"))
+    for name, side, direction in sides:
+        if side.convergence and not side.converged:
+            remedy = "the default method" if result.search.method == "annealing" else "other seeds"
+            yield (
+                f"The {name} fit has not converged: {side.convergence.agreeing} of {side.convergence.starts} "
+                f"starts reached the best maximum found, so the WoE may be too {direction}. Do not report it "
+                f"before checking it with {remedy}."
+            )

@@ -1,0 +1,100 @@
+"""Fit hypotheses: find the parameters that maximise each one's penalised likelihood."""
+
+import math
+from collections.abc import Callable, Sequence
+from itertools import permutations
+from typing import TypeAlias
+
+import numpy as np
+
+from likeltd import limits
+from likeltd._values import whole_number
+from likeltd.errors import HypothesisError
+from likeltd.inference.annealing import anneal
+from likeltd.inference.climbing import Climber, Summit, available_threads, single_threaded_blas
+from likeltd.inference.likelihoods import likelihood_at
+from likeltd.inference.maximising import AGREEING, Maximiser
+from likeltd.inference.results import Convergence, Likelihood, Search
+from likeltd.models.discrete.model import DiscreteModel
+from likeltd.models.discrete.surface import DiscreteSurface
+from likeltd.models.explanation import describe, shortfalls
+from likeltd.models.hypotheses import Hypothesis
+
+Progress: TypeAlias = Callable[[int, int], None]
+"""Called with the work done and the work planned so far."""
+
+ANNEALING_TOLERANCE = 0.01 * math.log(10)
+
+
+def fit(
+    hypothesis: Hypothesis,
+    *,
+    seed: int = Search.seed,
+    backend: str = Search.backend,
+    threads: int | None = None,
+    progress: Progress | None = None,
+) -> Likelihood:
+    """One hypothesis at its maximum. For a weight of evidence use `evaluate`, in which each fit helps the other."""
+    if found := shortfalls(hypothesis):
+        raise HypothesisError(describe(hypothesis, found))
+    return fit_together([hypothesis], Search(seed, backend), threads, progress)[0]
+
+
+def thread_count(threads: int | None) -> int:
+    if threads is None:
+        return available_threads()
+    limits.check(whole_number(threads, "threads", 1), limits.THREADS, "threads")
+    return threads
+
+
+def fit_together(
+    hypotheses: Sequence[Hypothesis], search: Search, threads: int | None, progress: Progress | None
+) -> list[Likelihood]:
+    """Each hypothesis is also started from the others' maxima, until none of them gains by it."""
+    surfaces = [DiscreteSurface(DiscreteModel(side, side.fixed, search.backend)) for side in hypotheses]
+    work = [0, 0]
+
+    def on_work(done: int, planned: int) -> None:
+        work[:] = work[0] + done, work[1] + planned
+        if progress:
+            progress(*work)
+
+    with single_threaded_blas():
+        searches = [
+            Maximiser(Climber(surface, thread_count(threads), on_work), np.random.default_rng(search.seed))
+            for surface in surfaces
+        ]
+        offered: dict[tuple[int, int], Summit] = {}
+        while True:
+            for maximiser in searches:
+                maximiser.settle()
+            gained = False
+            for to, source in permutations(range(len(searches)), 2):
+                best = searches[source].best
+                if math.isfinite(best.height) and offered.get((to, source)) is not best:
+                    offered[to, source] = best
+                    gained |= searches[to].offer(surfaces[to].adopt(surfaces[source], best.x))
+            if not gained:
+                return [_finish(*pair, search) for pair in zip(surfaces, searches, strict=True)]
+
+
+def _finish(surface: DiscreteSurface, maximiser: Maximiser, search: Search) -> Likelihood:
+    summit = maximiser.polished()
+    if not math.isfinite(summit.height):
+        raise HypothesisError(
+            f"{surface.model.hypothesis} has a likelihood of 0 at every start. If parameters are fixed, such as "
+            "a dropout of 0 or 1, they rule out this evidence: free them."
+        )
+    starts, agreeing, converged = maximiser.starts, maximiser.agreeing, maximiser.converged
+    evaluations = maximiser.climber.evaluations
+    if search.method == "annealing":
+        # The result is the annealer's own. The maximum found above serves only to judge it.
+        rng = np.random.default_rng(search.seed)
+        start = next(iter(surface.designed_starts()))
+        walks = [anneal(surface, start, search.annealing_steps, rng) for _ in range(AGREEING)]
+        starts, evaluations = len(walks), evaluations + len(walks) * search.annealing_steps
+        agreeing = sum(walk.height > summit.height - ANNEALING_TOLERANCE for walk in walks)
+        converged = converged and agreeing > 0
+        summit = max(walks, key=lambda walk: walk.height)
+    convergence = Convergence(converged, starts, agreeing, evaluations, surface.at_limit(summit.x))
+    return likelihood_at(surface.model, surface.vector(summit.x), convergence)

@@ -1,0 +1,65 @@
+"""A hypothesis's likelihood at given parameters."""
+
+import math
+
+import numpy as np
+
+from likeltd._core.layout import Floats
+from likeltd._values import FrozenMap, listing
+from likeltd.errors import NumericalError
+from likeltd.inference.results import LINKED, Convergence, Likelihood
+from likeltd.models.discrete.model import DiscreteModel
+from likeltd.models.explanation import shortfalls
+from likeltd.models.hypotheses import Hypothesis
+from likeltd.models.ladders import line_loci, lines
+from likeltd.models.parameters import Parameters
+
+
+def likelihood(hypothesis: Hypothesis, parameters: Parameters, *, backend: str = "fast") -> Likelihood:
+    """The likelihood of each locus at these parameters, which are not fitted.
+
+    Everyone who is subject to dropout needs a contribution. Degradation, locus adjustments and the power
+    are 0, 1 and the penalty's mean if they are left out.
+    """
+    model = DiscreteModel(hypothesis, parameters, backend)
+    return likelihood_at(model, model.complete_vector())
+
+
+def _by_line(hypothesis: Hypothesis, values: list[float]) -> FrozenMap[str, float]:
+    """Name the lines, and put them in the order of the evidence."""
+    place = {locus: index for index, locus in enumerate(hypothesis.case.loci)}
+    named = zip(line_loci(hypothesis, lines(hypothesis)), values, strict=True)
+    ordered = sorted(named, key=lambda item: min(map(place.__getitem__, item[0])))
+    return FrozenMap((LINKED.join(loci), value) for loci, value in ordered)
+
+
+def likelihood_at(model: DiscreteModel, vector: Floats, convergence: Convergence | None = None) -> Likelihood:
+    evaluator = model.likelihood()
+    evaluator.evaluate(vector)
+    loci = _by_line(model.hypothesis, [value / math.log(10) for value in evaluator.log_likelihoods])
+    if failed := [name for name, value in loci.items() if not math.isfinite(value)]:
+        # A likelihood is truly 0 only if alleles go unexplained, or a probability was set to 0 or 1.
+        parts = model.parts(vector)
+        certain = not np.isfinite([*parts.level, *parts.replicate]).all()
+        short = {item.locus for item in shortfalls(model.hypothesis, dropin=bool(np.isfinite(parts.dropin[0])))}
+        unexpected = [name for name in failed if not (certain or short.intersection(name.split(LINKED)))]
+        if unexpected or any(math.isnan(loci[name]) for name in failed):
+            raise NumericalError(
+                f"The likelihood of {model.hypothesis} is too small to compute at {listing(unexpected or failed)}. "
+                "Use less extreme parameters."
+            )
+    return Likelihood(
+        model.hypothesis,
+        model.parameters(vector),
+        loci,
+        evaluator.log_penalty / math.log(10),
+        FrozenMap(model.own_dropout(vector)),
+        convergence,
+    )
+
+
+def impossible(hypothesis: Hypothesis) -> Likelihood:
+    """For a hypothesis that cannot explain some loci. The other loci have no value, as nothing is fitted."""
+    short = {item.locus for item in shortfalls(hypothesis)}
+    values = [-math.inf if short.intersection(loci) else math.nan for loci in line_loci(hypothesis, lines(hypothesis))]
+    return Likelihood(hypothesis, None, _by_line(hypothesis, values), math.nan)

@@ -1,0 +1,123 @@
+"""A result as text."""
+
+from __future__ import annotations
+
+import math
+import textwrap
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from likeltd._values import counted
+from likeltd.models.parameters import for_each
+
+if TYPE_CHECKING:
+    from likeltd.inference.results import Likelihood, Result
+
+
+def bans(value: float | None) -> str:
+    if value is None or math.isnan(value):
+        return "-"
+    return "impossible" if value == -math.inf else f"{value:z.3f}"
+
+
+def power_of_ten(log10: float) -> str:
+    """10^log10 to two significant figures, however large or small."""
+    if not math.isfinite(log10):
+        return "0" if log10 < 0 else "infinite"
+    exponent = math.floor(log10)
+    digits, carry = f"{10 ** (log10 - exponent):.1e}".split("e")
+    exponent += int(carry)
+    if -3 <= exponent <= 5:
+        return f"{float(digits) * 10.0**exponent:,.{max(1 - exponent, 0)}f}"
+    return f"{digits}e{exponent}"
+
+
+def table(rows: Iterable[Sequence[object]], headers: Sequence[str] = (), left: int = 1) -> str:
+    """Cells are shown as they are: the first `left` columns to the left, and the others to the right."""
+    from tabulate import tabulate  # slow to import, and many runs print no table
+
+    rows = list(rows)
+    alignment = ["left"] * left + ["right"] * (len(rows[0]) - left)
+    style = "simple" if headers else "plain"
+    return tabulate(rows, headers, style, disable_numparse=True, colalign=alignment)
+
+
+def paragraphs(heading: str, items: Iterable[str]) -> str:
+    wrapped = [textwrap.fill(item, 100, initial_indent="- ", subsequent_indent="  ") for item in items]
+    return "\n".join([heading, *wrapped]) if wrapped else ""
+
+
+def likelihood_text(side: Likelihood) -> str:
+    rows = [*side.loci.items(), ("Penalties", side.log10_penalty), ("Total", side.log10_likelihood)]
+    loci = table([(name, bans(value)) for name, value in rows], ("Locus", "log10 likelihood"))
+    return f"{side.hypothesis}\n\n{loci}\n\n{_parameters_text(side)}"
+
+
+def _parameters_text(side: Likelihood) -> str:
+    parameters = side.parameters
+    if parameters is None:
+        return "Nothing was fitted."
+    names = list(side.dropout)
+    degradation = for_each(parameters.degradation, names, "degradation")
+    runs = range(len(side.hypothesis.case.evidence.replicates))
+    rows = [
+        (name, *(f"{value:.3f}" for value in side.dropout[name]), "-" if rate is None else f"{rate:.5f}")
+        for name, rate in zip(names, degradation, strict=True)
+    ]
+    lines = [table(rows, ("Contributor", *(f"Dropout {run + 1}" for run in runs), "Degradation"))]
+    lines.append(f"Power {parameters.power:.3f}.")
+    if side.hypothesis.dropin:
+        lines[-1] += f" Drop-in constant {parameters.dropin_constant:.3f}."
+    if fit := side.convergence:
+        verdict = "" if fit.converged else " NOT CONVERGED."
+        lines[-1] += f" {fit.agreeing} of {counted(fit.starts, 'independent start')} reached this maximum.{verdict}"
+        if fit.at_limit:
+            lines.append(textwrap.fill(f"At a limit: {'; '.join(fit.at_limit)}.", 100))
+    else:
+        lines[-1] += " These parameters were given, not fitted."
+    return "\n".join(lines)
+
+
+def _headline(result: Result) -> Iterator[str]:
+    subject = " and ".join(result.disputed) + " together" * (len(result.disputed) > 1)
+    subject = f" for {subject}" if subject else ""
+    if result.exclusion:
+        yield textwrap.fill(f"Likelihood ratio{subject}: 0. Excluded: {result.exclusion}", 100)
+    else:
+        yield f"Weight of evidence{subject}: {bans(result.woe)} bans (likelihood ratio {power_of_ten(result.woe)})"
+    if (limit := result.log10_inverse_match_probability) is not None:
+        yield f"Inverse match probability: {bans(limit)} bans ({power_of_ten(limit)})"
+    if result.case.population.synthetic:
+        yield "The population is synthetic, so these figures are only an illustration."
+    if result.individuals:
+        rows = [(one.name, bans(one.others_known.woe), bans(one.others_absent.woe)) for one in result.individuals]
+        yield "\nIn a joint figure a strong match can carry a weak one. Each person's own WoE, in bans:"
+        yield table(rows, ("Person", "Others contribute", "Others do not"))
+
+
+def result_text(result: Result, notes: bool = True) -> str:
+    case, shared = result.case, result.prosecution.hypothesis
+    replicates = "; ".join(f"{n + 1}: {run.name}" for n, run in enumerate(case.evidence.replicates))
+    facts = [
+        ("Prosecution", result.prosecution.hypothesis),
+        ("Defence", result.defence.hypothesis),
+        *([("Not contributors", ", ".join(case.non_contributors))] if case.non_contributors else []),
+        ("Replicates", textwrap.fill(replicates, 82)),
+        ("Population", f"{case.population.label}; Fst {shared.fst:g}, {shared.coancestry} coancestry"),
+    ]
+    rows = [(name, *pair, result.loci[name]) for name, pair in result.log10_likelihoods.items()]
+    rows.append(("Penalties", result.prosecution.log10_penalty, result.defence.log10_penalty, result.penalty_woe))
+    rows.append(("Total", result.prosecution.log10_likelihood, result.defence.log10_likelihood, result.woe))
+    sections = [
+        table(facts, left=2),
+        table(
+            [(name, *map(bans, values)) for name, *values in rows],
+            ("Locus", "log10 L(Hp)", "log10 L(Hd)", "WoE (bans)"),
+        ),
+        f"Under the prosecution hypothesis\n{_parameters_text(result.prosecution)}",
+        f"Under the defence hypothesis\n{_parameters_text(result.defence)}",
+        paragraphs("Notes", result.notes if notes else ()),
+        "\n".join(_headline(result)),
+        paragraphs("WARNING", result.warnings),
+    ]
+    return "\n\n".join(filter(None, sections))
