@@ -43,7 +43,8 @@ def kernel(unprofiled: int) -> tuple[float, float]:
 
 
 def main(counts: list[int]) -> None:
-    targets, peak = Targets(), peak_rate()
+    targets = Targets()
+    peak = float(run([sys.executable, __file__, "peak"])[0])
     print(f"{TARGET} kernels; peak {peak / 1e9:.0f} billion multiply-adds a second on one core")
     for count in counts:
         runs = [run([sys.executable, __file__, "fit", count, seed]) for seed in SEEDS[: 5 if count < 7 else 1]]
@@ -62,5 +63,7 @@ def main(counts: list[int]) -> None:
 if __name__ == "__main__":
     if sys.argv[1:2] == ["fit"]:
         fit(*map(int, sys.argv[2:]))
+    elif sys.argv[1:2] == ["peak"]:
+        print(peak_rate())
     else:
         main(list(map(int, sys.argv[1:])) or [2, 3, 4, 5, 6])

@@ -2,15 +2,21 @@
 
 import numpy as np
 
+from likeltd.models.explanation import fewest_unknowns
 from likeltd.models.hypotheses import Hypothesis, defence_hypothesis, prosecution_hypothesis
 from likeltd.profiles.case import Case
 from likeltd.profiles.kits import named_kit
 from likeltd.studies.simulation import simulate_person, simulate_stain, synthetic_population
-from likeltd.models.explanation import fewest_unknowns
 
 
 def simulated_case(
-    seed: int, donors: int, *, is_donor: bool = True, known: int = 0, kit: str = "Fusion 6C", replicates: int = 3,
+    seed: int,
+    donors: int,
+    *,
+    is_donor: bool = True,
+    known: int = 0,
+    kit: str = "Fusion 6C",
+    replicates: int = 3,
     dropin: bool = True,
 ) -> Case:
     """Donors differ up to tenfold in amount, from full profiles to mostly dropout."""
@@ -31,7 +37,12 @@ def simulated_case(
     )
     queried = people[0 if is_donor else donors].name
     return Case(
-        evidence, people, population, queried=queried, known=[p.name for p in people[1 : 1 + known]], kit=panel
+        evidence,
+        people,
+        population,
+        queried=queried,
+        known=[p.name for p in people[1 : 1 + known]],
+        kit=panel,
     )
 
 

@@ -2,7 +2,17 @@
 
 from hypothesis import strategies as st
 
-from likeltd import Case, Evidence, Hypothesis, Parameters, Penalties, Population, Profile, Relative, Replicate
+from likeltd import (
+    Case,
+    Evidence,
+    Hypothesis,
+    Parameters,
+    Penalties,
+    Population,
+    Profile,
+    Relative,
+    Replicate,
+)
 from likeltd.genetics.relatives import RELATIONSHIPS
 from likeltd.models.discrete.model import always_present, reference_contributor
 

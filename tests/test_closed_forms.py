@@ -104,7 +104,9 @@ def test_sibling_ratios_of_table_s4(backend):
 def covering(seen, needed, unknowns):
     """The chance that the unknowns carry all of `needed` and nothing outside `seen` (Weir et al. 1997)."""
     subsets = (subset for size in range(len(needed) + 1) for subset in combinations(needed, size))
-    return sum((-1) ** len(lost) * (sum(seen.values()) - sum(map(seen.get, lost))) ** (2 * unknowns) for lost in subsets)
+    return sum(
+        (-1) ** len(lost) * (sum(seen.values()) - sum(map(seen.get, lost))) ** (2 * unknowns) for lost in subsets
+    )
 
 
 @both_backends

@@ -113,7 +113,7 @@ def test_genotype_sum_of_arbitrary_factors(target, people):
 
 def test_likelihoods_below_the_smallest_double_keep_their_precision(target):
     """With two unknowns who can only be 6,7 and 8,9, the sum has a closed form."""
-    alleles = {allele: 25 for allele in range(6, 10)}
+    alleles = dict.fromkeys(range(6, 10), 25)
     case = one_locus([("6 7 8 9", "")] * 60, alleles, "6 7")
     hypothesis = likeltd.defence_hypothesis(case, 1, fst=0, adj=0)
     found = likeltd.likelihood(hypothesis, likeltd.Parameters(contribution=1, dropout=0.99))

@@ -25,7 +25,10 @@ from tests.helpers import hypotheses, one_locus, weigh
 def test_priors_sum_to_one(backend, relationship):
     """Where every allele is uncertain, the likelihood is the sum of the priors."""
     everything = {"vWA": "6 7 8", "D12S391": "6 7 8"}
-    people = [Profile("Q", {"vWA": "6 6", "D12S391": "6 7"}, "queried"), Profile("K", {"vWA": "7 8"}, "known")]
+    people = [
+        Profile("Q", {"vWA": "6 6", "D12S391": "6 7"}, "queried"),
+        Profile("K", {"vWA": "7 8"}, "known"),
+    ]
     population = Population("Test", {locus: {6: 5, 7: 20, 8: 75} for locus in everything})
     case = Case(Evidence([Replicate("a", {}, everything)]), people, population, kit="NGM")
     for fst, coancestry, unknowns in product([0, 0.01, 0.05, 0.5], ["queried", "full"], [0, 1]):

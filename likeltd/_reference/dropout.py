@@ -1,11 +1,11 @@
 """What one allele contributes to the likelihood under the discrete model of Balding 2013.
 
-    contribution  rho_i    a contributor's amount of DNA, relative to the reference contributor
-    degradation   gamma_i  how fast their dose falls with fragment length
-    dropout       d_r      D(1) in replicate r, held as its log odds
-    adjustment    alpha_s  the locus's effect on dose
-    power         beta
-    dropin        c
+contribution  rho_i    a contributor's amount of DNA, relative to the reference contributor
+degradation   gamma_i  how fast their dose falls with fragment length
+dropout       d_r      D(1) in replicate r, held as its log odds
+adjustment    alpha_s  the locus's effect on dose
+power         beta
+dropin        c
 """
 
 from collections import defaultdict
@@ -51,9 +51,7 @@ def dropin_chance(problem: DiscreteProblem, locus: int, allele: int, replicate: 
     return min(at.dropin * kept * dropin_frequency(problem.loci[locus].genetics, allele), 1.0)
 
 
-def allele_factor(
-    problem: DiscreteProblem, locus: int, allele: int, copies: Sequence[int], at: Values
-) -> float:
+def allele_factor(problem: DiscreteProblem, locus: int, allele: int, copies: Sequence[int], at: Values) -> float:
     """The probability of this allele's calls, when the contributors carry these numbers of copies."""
     dose = sum(doses(problem.loci[locus].lengths[allele], copies, at))
     factor = 1.0

@@ -51,7 +51,9 @@ def read_evidence(table: Table) -> Evidence:
                 groups.append((line, cells, [calls]))
             elif cells[kind].lower() != "uncertain":
                 raise InputError(f"expected Allelic or Uncertain, not {cells[kind]!r}.")
-            elif not groups or len(groups[-1][2]) > 1 or (run is not None and cells[run] not in ("", groups[-1][1][run])):
+            elif (
+                not groups or len(groups[-1][2]) > 1 or (run is not None and cells[run] not in ("", groups[-1][1][run]))
+            ):
                 raise InputError("an Uncertain row must come straight after the Allelic row of the same run.")
             else:
                 groups[-1][2].append(calls)
@@ -103,7 +105,9 @@ def read_population(table: Table, group: str | None, size: int | None) -> Popula
     """One row for each allele: Marker, Allele, its length BP, and a count for each group."""
     keys = table.keys
     marker, label, bases = (keys.index(key) for key in ("marker", "allele", "bp"))
-    groups = [table.header[index] for index in table.named_columns(1) if keys[index] not in ("marker", "allele", "bp", "lus")]
+    groups = [
+        table.header[index] for index in table.named_columns(1) if keys[index] not in ("marker", "allele", "bp", "lus")
+    ]
     name = choose_group(groups, group)
     column = table.header.index(name)
     counts: dict[str, dict[Allele, float]] = {}
@@ -120,7 +124,10 @@ def read_population(table: Table, group: str | None, size: int | None) -> Popula
             if cells[label].upper() in _PLACEHOLDERS and count == 0:
                 continue
             allele = parse_bin(cells[label])
-            if allele in counts.setdefault(locus, {}) and (counts[locus][allele], lengths[locus][allele]) != (count, length):
+            if allele in counts.setdefault(locus, {}) and (counts[locus][allele], lengths[locus][allele]) != (
+                count,
+                length,
+            ):
                 raise InputError(f"{locus} {allele} is given twice, and the two differ. Remove one.")
             counts[locus][allele] = count
             lengths.setdefault(locus, {})[allele] = length

@@ -7,7 +7,14 @@ from typing import Any
 from likeltd._reference.problem import Penalties
 from likeltd._values import as_tuple
 from likeltd.errors import InputError
-from likeltd.formats.case_file import ParameterValues, Settings, Side, read_parameter_values, read_settings, stated
+from likeltd.formats.case_file import (
+    ParameterValues,
+    Settings,
+    Side,
+    read_parameter_values,
+    read_settings,
+    stated,
+)
 from likeltd.formats.files import PathLike
 from likeltd.formats.readers import read_case, read_references
 from likeltd.genetics.relatives import Relative
@@ -50,7 +57,9 @@ class Analysis:
         queried, known, absent = (
             list(as_tuple(names)) for names in (settings.queried, settings.known, settings.non_contributor)
         )
-        ours, theirs = (as_tuple(side.contributors) if side else () for side in (settings.prosecution, settings.defence))
+        ours, theirs = (
+            as_tuple(side.contributors) if side else () for side in (settings.prosecution, settings.defence)
+        )
         cast = {*queried, *known, *absent, *(person.name for person in people if person.role)}
         for name in as_tuple(name for name in ours + theirs if name not in cast):
             (queried if settings.defence and name not in theirs else known).append(name)

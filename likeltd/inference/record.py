@@ -59,7 +59,11 @@ def to_dict(result: Result) -> dict[str, Any]:
         "prosecution": _side(result.prosecution),
         "defence": _side(result.defence),
         "individuals": [
-            {"name": one.name, "others_known": to_dict(one.others_known), "others_absent": to_dict(one.others_absent)}
+            {
+                "name": one.name,
+                "others_known": to_dict(one.others_known),
+                "others_absent": to_dict(one.others_absent),
+            }
             for one in result.individuals
         ],
         "settings": {

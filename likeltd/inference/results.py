@@ -6,9 +6,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from likeltd import limits
 from likeltd._values import FrozenMap, assign, one_of, whole_number
 from likeltd._version import __version__
-from likeltd import limits
 from likeltd.formats.files import PathLike, write_text
 from likeltd.inference import record, summary
 from likeltd.models.discrete.backends import BACKENDS

@@ -25,8 +25,8 @@ def plan_chains(loci: Sequence[Genetics], lines: Sequence[Line]) -> tuple[list[l
     """The chains, in blocks that sum over the same people, and the lines in terms of their running numbers."""
     needed = {key for line in lines for shared, _ in line.sharing for key in zip(line.loci, shared, strict=True)}
     blocks = defaultdict(list)
-    for locus, shared in sorted(needed):
-        for descent in descents(loci[locus], shared):
+    for locus, z in sorted(needed):
+        for descent in descents(loci[locus], z):
             blocks[descent.summed].append(Chain(locus, descent))
     chains = [chain for block in blocks.values() for chain in block]
     numbers = defaultdict(list)

@@ -25,7 +25,10 @@ def unexplained(case: Case, contributors: Iterable[str], locus: str) -> set[Alle
 
 def fewest_unknowns(case: Case, contributors: tuple[str, ...]) -> int:
     """The fewest unrelated unknowns who, with these people, explain every allele without drop-in."""
-    return max(0, *(_needed(case, contributors, locus, unexplained(case, contributors, locus)) for locus in case.loci))
+    return max(
+        0,
+        *(_needed(case, contributors, locus, unexplained(case, contributors, locus)) for locus in case.loci),
+    )
 
 
 def _needed(case: Case, contributors: tuple[str, ...], locus: str, alleles: set[Allele], spare: int = 0) -> int:

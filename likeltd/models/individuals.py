@@ -25,7 +25,12 @@ def individual_hypotheses(
         unknowns = prosecution.unknowns + len(absent)
         ours = _restated(prosecution, alone, present, unknowns)
         theirs = _restated(defence, alone, (person for person in present if person != name), unknowns + 1)
-        pairs.append((ours, replace(theirs, relative=None) if theirs.relative and theirs.relative.of in others else theirs))
+        pairs.append(
+            (
+                ours,
+                replace(theirs, relative=None) if theirs.relative and theirs.relative.of in others else theirs,
+            )
+        )
     return pairs
 
 

@@ -67,7 +67,6 @@ def log10_inverse_match_probability(defence: Hypothesis, name: str) -> float:
         )
 
     matches = [
-        sum(weight * prod(map(chance, line.loci, shared)) for shared, weight in line.sharing)
-        for line in lines(defence)
+        sum(weight * prod(map(chance, line.loci, shared)) for shared, weight in line.sharing) for line in lines(defence)
     ]
     return -sum(map(log10, matches)) if all(matches) else float("inf")

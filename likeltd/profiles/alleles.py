@@ -16,10 +16,8 @@ class Allele(NamedTuple):
     boundary: str = ""
     """`<` or `>` for a population table's bin of alleles beyond the ladder. No peak matches one."""
 
-    def __str__(self) -> str:
+    def __repr__(self) -> str:
         return f"{self.boundary}{self.repeats}" + (f".{self.bases}" if self.bases else "")
-
-    __repr__ = __str__
 
 
 AlleleLike: TypeAlias = Allele | str | float

@@ -115,9 +115,7 @@ class Case:
         roles = {"queried": queried, "known": known, "non_contributors": non_contributors}
         named = [name for names in roles.values() for name in as_tuple(names)]
         people = [person for name, person in self.references.items() if name in named]
-        return Case(
-            self.evidence, people, self.population, kit=self.kit, exclude_loci=self.excluded_loci, **roles
-        )
+        return Case(self.evidence, people, self.population, kit=self.kit, exclude_loci=self.excluded_loci, **roles)
 
     @property
     def notes(self) -> tuple[str, ...]:

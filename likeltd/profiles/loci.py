@@ -17,10 +17,27 @@ _NAMES = (
     *("Penta C", "Penta D", "Penta E", "SE33", "TH01", "TPOX", "vWA"),
 )
 _ALIASES = {
-    **{"D1": "D1S1656", "D2": "D2S1338", "D3": "D3S1358", "D5": "D5S818", "D6": "D6S1043", "D7": "D7S820"},
-    **{"D8": "D8S1179", "D10": "D10S1248", "D12": "D12S391", "D13": "D13S317", "D16": "D16S539"},
-    **{"D18": "D18S51", "D19": "D19S433", "D21": "D21S11", "D22": "D22S1045"},
-    **{"CSF": "CSF1PO", "CSF1P0": "CSF1PO", "THO1": "TH01", "FIBRA": "FGA", "ACTBP2": "SE33", "VWA31": "vWA"},
+    "D1": "D1S1656",
+    "D2": "D2S1338",
+    "D3": "D3S1358",
+    "D5": "D5S818",
+    "D6": "D6S1043",
+    "D7": "D7S820",
+    "D8": "D8S1179",
+    "D10": "D10S1248",
+    "D12": "D12S391",
+    "D13": "D13S317",
+    "D16": "D16S539",
+    "D18": "D18S51",
+    "D19": "D19S433",
+    "D21": "D21S11",
+    "D22": "D22S1045",
+    "CSF": "CSF1PO",
+    "CSF1P0": "CSF1PO",
+    "THO1": "TH01",
+    "FIBRA": "FGA",
+    "ACTBP2": "SE33",
+    "VWA31": "vWA",
 }
 _NOT_AUTOSOMAL = re.compile(
     r"AM|AMEL[XYO]?|AMELOGENIN|DY[SFZ][0-9]+[A-Z/]*|DXS[0-9]+|YINDEL|YGATA[A-Z0-9]+|SRY|HPRTB|QS[12]?|IQC[SL]?|QI[SL]"

@@ -47,9 +47,7 @@ def simulate_stain(
 ) -> Evidence:
     """One replicate for each value of `dropout`, drawn from the discrete model."""
     loci = list(donors[0].genotypes)
-    mean = np.mean(
-        [sum(p * kit.loci[at].length(a) for a, p in population.frequencies(at).items()) for at in loci]
-    )
+    mean = np.mean([sum(p * kit.loci[at].length(a) for a, p in population.frequencies(at).items()) for at in loci])
     present: list[dict[str, list[Allele]]] = [{locus: [] for locus in loci} for _ in dropout]
     for locus in loci:
         for allele, frequency in population.frequencies(locus).items():

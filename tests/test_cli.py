@@ -1,0 +1,139 @@
+"""The command line and case files."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+from click.testing import CliRunner
+
+from likeltd.cli import main, output
+from tests.helpers import DEMO, demo_case, weigh
+
+FILES = "--evidence evidence.csv --references references.csv --population synthetic-population.csv"
+HEAD = 'evidence = "evidence.csv"\nreferences = "references.csv"\npopulation = "synthetic-population.csv"\n'
+
+
+@pytest.fixture(autouse=True)
+def in_demo(tmp_path, monkeypatch):
+    shutil.copytree(DEMO, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
+
+
+def run(command, status=0):
+    result = CliRunner().invoke(main, command, catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result
+
+
+def record(command):
+    return json.loads(run(f"{command} --json -").stdout, parse_constant=pytest.fail)
+
+
+def test_demo_says_that_it_is_synthetic_and_overwrites_nothing(tmp_path):
+    shown = run("demo").stdout
+    assert f"Weight of evidence for Suspect: {weigh(demo_case(), 1).woe:.3f} bans" in shown
+    assert "synthetic" in shown
+    assert record("evaluate likeltd-demo/case.toml")["population"] == {"name": "Synthetic", "synthetic": True}
+    assert run("demo").stdout == shown
+    (tmp_path / "likeltd-demo" / "evidence.csv").write_text("mine")
+    assert "Name another folder" in run("demo", 2).stderr
+    assert (tmp_path / "likeltd-demo" / "evidence.csv").read_text() == "mine"
+
+
+def test_json_matches_the_api():
+    found = record(f"evaluate {FILES} --unknowns 1 --dropin --relationship sibling --fst 0.03 --power -4.35")
+    result = weigh(demo_case(), 1, dropin=True, relationship="sibling", fst=0.03, power=-4.35)
+    assert (found["format_version"], found["woe"], found["status"]) == (1, result.woe, "ok")
+    assert found["loci"]["FGA"] == {"woe": result.loci["FGA"]}
+    assert found["defence"]["log10_likelihood"] == result.defence.log10_likelihood
+    assert found["defence"]["converged"] is True
+    assert found["defence"]["parameters"]["power"] == -4.35
+    assert [len(source["sha256"]) for source in found["inputs"]] == [64] * 3
+
+
+def test_options_take_the_place_of_a_case_files_settings():
+    assert record("evaluate case.toml --fst 0")["woe"] == weigh(demo_case(), 1, fst=0).woe
+
+
+def test_hypotheses_stated_freely(write):
+    sides = (
+        '[prosecution]\ncontributors = ["Suspect", "Victim"]\nunknowns = 1\n'
+        '[defence]\ncontributors = ["Victim"]\nunknowns = 2\nrelative = { of = "Suspect", relationship = "sibling" }\n'
+    )
+    references = (DEMO / "references.csv").read_text()
+    write("references.csv", references.replace(",queried,", ",,").replace(",known,", ",,"))
+    write("free.toml", HEAD + sides)
+    assert record("evaluate free.toml")["woe"] == weigh(demo_case(), 1, relationship="sibling").woe
+    assert "leave out the general one" in run("evaluate free.toml --unknowns 2", 2).stderr
+
+
+def test_a_saved_results_parameters_give_the_same_figures_on_the_reference():
+    run("evaluate case.toml --json saved.json")
+    again = record("evaluate case.toml --parameters saved.json --backend reference")
+    assert again["woe"] == pytest.approx(weigh(demo_case(), 1).woe, abs=1e-9)
+    assert again["defence"]["converged"] is None
+
+
+def test_an_exclusion_is_strict_json_with_a_reason(write):
+    write(
+        "free.toml",
+        HEAD + 'unknowns = 1\n[prosecution]\ncontributors = ["Suspect", "Victim"]\nunknowns = 0\n',
+    )
+    found = record("evaluate free.toml")
+    assert (found["woe"], found["status"]) == (None, "excluded")
+    assert "D3S1358 (16 23)" in found["exclusion"]
+    assert "Likelihood ratio for Suspect: 0. Excluded" in run("evaluate free.toml").stdout
+
+
+@pytest.mark.parametrize(
+    ("command", "message"),
+    [
+        (FILES, "the fewest that explain the alleles is 1"),
+        ("--evidence evidence.csv --unknowns 1", "There is no default"),
+        ("case.toml --json evidence.csv", "one of the inputs"),
+        ("case.toml --json case.toml", "one of the inputs"),
+        ("case.toml --json nowhere/out.json", "does not exist"),
+        ("case.toml --unknowns 0", "Neither hypothesis fits"),
+        ("case.toml --unknowns 1000000000", "the limit is 8"),
+        ("case.toml --threads 0", "threads must be"),
+        ("case.toml --seed -1", "seed must be"),
+        ("case.toml --backend slow", "one of fast, reference"),
+        ("case.toml --parameters case.toml", "no table of parameters called `prosecution`"),
+        ("evidence.csv", "evidence.csv: cannot be read"),
+    ],
+)
+def test_bad_input_exits_with_status_2(command, message):
+    result = run(f"evaluate {command}", 2)
+    assert message in result.stderr
+    assert not result.stdout
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("unknows = 1", "no setting called `unknows`. Did you mean `unknowns`?"),
+        ('unknowns = "two"', "Expected `int`, got `str` - at `unknowns`"),
+        ("[penalties]\nlocus_shap = 3", "Did you mean `locus_shape`?"),
+        ("[defence]\ncontributors = []", "missing required field `unknowns` - at `defence`"),
+    ],
+)
+def test_case_file_errors_are_precise(write, line, message):
+    write("bad.toml", HEAD + line)
+    assert message in run("evaluate bad.toml", 2).stderr
+
+
+def test_a_progress_bar_appears_on_a_terminal(monkeypatch, capsys):
+    monkeypatch.setattr(output, "PROGRESS_DELAY", 0)
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    with output.progress_bar("Fitting", "climbs") as progress:
+        progress(3, 40)
+    assert "3/40" in capsys.readouterr().err
+
+
+def test_the_baseline_kernels_can_be_forced():
+    environment = os.environ | {"LIKELTD_SIMD": "baseline"}
+    shown = subprocess.check_output([sys.executable, "-m", "likeltd", "--version"], env=environment, text=True)
+    assert "baseline" in shown
