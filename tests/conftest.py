@@ -1,8 +1,10 @@
 import os
+from importlib import import_module
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from likeltd import _core
 from tests.helpers import SHARED
 
 settings.register_profile(
@@ -25,6 +27,12 @@ def pytest_configure(config):
 def pytest_runtest_setup(item):
     if item.get_closest_marker("shared") and not SHARED.is_dir():
         pytest.skip("needs the real data in ../shared, which is not distributed")
+
+
+@pytest.fixture(params=_core.TARGETS)
+def target(request, monkeypatch):
+    """Runs a test on each instruction set that this CPU has."""
+    monkeypatch.setattr(_core, "kernels", import_module(f"likeltd._core._{request.param}"))
 
 
 @pytest.fixture

@@ -137,3 +137,32 @@ def test_the_baseline_kernels_can_be_forced():
     environment = os.environ | {"LIKELTD_SIMD": "baseline"}
     shown = subprocess.check_output([sys.executable, "-m", "likeltd", "--version"], env=environment, text=True)
     assert "baseline" in shown
+
+
+def test_saved_genotypes_give_the_same_error_rate():
+    found = record("evaluate case.toml --save-genotypes g.csv")["error_rate"]
+    assert 0 < found["lower"] <= found["estimate"] <= found["upper"] < 1e-9
+    for how in (f"--at {found['strength']}", "--references references.csv"):
+        again = record(f"match-strength --genotypes g.csv {how}")
+        assert again["error_rate"]["upper"] == pytest.approx(found["upper"], rel=1e-9, abs=0)
+    assert again["kl"] == again["contributors"]["X"]["kl"] > 5
+    assert record("match-strength --genotypes g.csv --floor none --resolution 0.1")["error_rate"] is None
+    assert "Too many bins" in run("match-strength --genotypes g.csv --resolution 1e-8", 2).stderr
+
+
+def test_the_error_rate_is_labelled_and_shown_beside_the_refits():
+    shown = run("evaluate case.toml --dropin --refits 5 --likely-genotypes").stdout
+    for text in ("held fixed (not the WoE)", "at most", "0 of 5 reach the WoE", "Most likely combination"):
+        assert text in shown
+
+
+def test_search():
+    found = record("search case.toml --database references.csv --contributors 3 --refit 1")
+    assert (found["hits"][0]["name"], found["profiles"]) == ("Suspect", 2)
+    assert found["hits"][0]["woe"] == pytest.approx(weigh(demo_case(), 1).woe)
+
+
+def test_the_rest_runs_without_the_match_package():
+    script = "import sys; sys.modules['likeltd.match'] = None; from likeltd.cli import run; run()"
+    shown = subprocess.check_output([sys.executable, "-c", script, "evaluate", "case.toml", "--json", "-"])
+    assert json.loads(shown)["error_rate"] is None

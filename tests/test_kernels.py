@@ -1,7 +1,6 @@
 """The compiled kernels against the reference, and their gradients against finite differences."""
 
 from dataclasses import replace
-from importlib import import_module
 from itertools import product
 
 import numpy as np
@@ -11,19 +10,15 @@ from hypothesis import strategies as st
 
 import likeltd
 from likeltd import _core
+from likeltd._core.automaton import table_copies
 from likeltd._core.layout import pack
 from likeltd._reference.genotype_sum import genotype_sum
 from likeltd._reference.problem import Genetics
-from likeltd.genetics.priors import allele_priors, descents, table_copies
+from likeltd.genetics.priors import allele_priors, descents
 from likeltd.models.discrete.model import DiscreteModel
 from likeltd.models.discrete.surface import DiscreteSurface
 from tests import strategies
 from tests.helpers import demo_case, one_locus
-
-
-@pytest.fixture(params=_core.TARGETS)
-def target(request, monkeypatch):
-    monkeypatch.setattr(_core, "kernels", import_module(f"likeltd._core._{request.param}"))
 
 
 def evaluated(hypothesis, parameters, backend):

@@ -1,5 +1,9 @@
 from collections.abc import Sequence
 
+import numpy as np
+from numpy.typing import NDArray
+
+from likeltd._core.automaton import Integers
 from likeltd._core.layout import DoseBlock, Floats, Lines, Packing
 from likeltd._reference.problem import Penalties
 
@@ -7,6 +11,8 @@ lanes: int
 
 def cpu_targets() -> list[str]: ...
 def genotype_sum(packing: Packing, factors: Floats) -> tuple[Floats, Floats]: ...
+def shift_and_add(source: Floats, starts: Integers, weights: Floats, out: Floats) -> None: ...
+def best_scores(codes: NDArray[np.uint16], tables: Floats, best: Floats) -> None: ...
 
 class DropoutLikelihood:
     def __init__(

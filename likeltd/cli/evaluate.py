@@ -1,5 +1,6 @@
 """`likeltd evaluate` and `likeltd demo`."""
 
+from importlib.util import find_spec
 from pathlib import Path
 
 import click
@@ -17,20 +18,58 @@ from likeltd.errors import InputError
 @click.option("--method", metavar="gradient|annealing", help="How to maximise. [gradient]")
 @click.option("--annealing-steps", metavar="N", type=int, help="For --method annealing. [5000]")
 @options.search_options
+@click.option(
+    "--error-rate/--no-error-rate", default=True, help="How often a non-contributor matches as strongly. [on]"
+)
+@options.binning_options
+@click.option("--refits", metavar="N", type=int, help="Also refit with N random non-contributors in Q's place.")
+@click.option("--save-genotypes", metavar="FILE", help="Write the defence's probabilistic genotypes as CSV.")
+@click.option("--likely-genotypes", is_flag=True, help="Show the defence's most likely genotypes.")
 @options.json_option
-def evaluate(case_file: str | None, json_file: str | None, **settings: object) -> None:
+def evaluate(
+    case_file: str | None,
+    error_rate: bool,
+    resolution: float,
+    floor: float | None,
+    refits: int | None,
+    save_genotypes: str | None,
+    likely_genotypes: bool,
+    json_file: str | None,
+    **settings: object,
+) -> None:
     """Compute the weight of evidence.
 
     Options take the place of the case file's settings.
     """
-    from likeltd.inference.summary import result_text
+    from likeltd.formats.genotype_tables import genotypes_csv
+    from likeltd.inference.posteriors import best_combination, probabilistic_genotypes
+    from likeltd.inference.summary import genotypes_text, result_text
+    from likeltd.studies.non_contributors import with_refits
 
     analysis = options.read_analysis(case_file, settings)
-    inputs = [case_file, analysis.settings.parameters, *(source.path for source in analysis.case.sources)]
-    check_outputs([json_file], inputs)
+    check_outputs([json_file, save_genotypes], analysis.inputs)
     with progress_bar("Fitting", "climbs") as progress:
         result = analysis.evaluate(progress)
-    emit(lambda: result_text(result, notes=False), [(json_file, result.to_json)], result.notes, result.warnings)
+    if error_rate and find_spec("likeltd.match"):
+        from likeltd.match.error_rates import with_error_rate
+
+        result = with_error_rate(result, resolution, floor)
+    if refits is not None:
+        with progress_bar("Refitting", "people") as progress:
+            result = with_refits(result, refits, workers=analysis.settings.threads, progress=progress)
+
+    def text() -> str:
+        shown = result_text(result, notes=False)
+        if likely_genotypes:
+            likely = genotypes_text(probabilistic_genotypes(result.defence), best_combination(result.defence))
+            return f"{likely}\n\n{shown}"
+        return shown
+
+    files = [
+        (json_file, result.to_json),
+        (save_genotypes, lambda: genotypes_csv(probabilistic_genotypes(result.defence))),
+    ]
+    emit(text, files, result.notes, result.warnings)
 
 
 @click.command()

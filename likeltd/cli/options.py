@@ -26,11 +26,10 @@ def _many(name: str, metavar: str, text: str) -> Callable[[F], F]:
     return click.option(name, metavar=metavar, multiple=True, help=f"{text} Repeatable.")
 
 
-case_options = together(
+stain_options = together(
     click.argument("case_file", metavar="[CASE.toml]", required=False),
     click.option("--evidence", metavar="FILE", help="The crime scene profile."),
     _many("--references", "FILE", "Reference profiles."),
-    _many("--queried", "NAME", "The person whose contribution is disputed."),
     _many("--known", "NAME", "Someone who contributes under both hypotheses."),
     _many("--non-contributor", "NAME", "Someone who is typed, and contributes under neither."),
     click.option("--population", metavar="FILE", help="Allele counts or frequencies. No default."),
@@ -40,6 +39,7 @@ case_options = together(
     click.option("--kit", metavar="NAME", help="Fragment lengths, in place of the population table's."),
     _many("--exclude-locus", "NAME", "Leave this locus out."),
 )
+case_options = together(stain_options, _many("--queried", "NAME", "The person whose contribution is disputed."))
 model_options = together(
     click.option("--dropin/--no-dropin", default=None, help="Model drop-in. [off]"),
     click.option("--fst", metavar="F", type=float, help="Coancestry coefficient. [0.02]"),
@@ -61,6 +61,16 @@ search_options = together(
     click.option("--backend", metavar="fast|reference", help="Compiled kernels, or the readable Python. [fast]"),
     click.option("--threads", metavar="N", type=int, help="Never changes a result. [all cores]"),
     click.option("--seed", metavar="N", type=int, help="For everything random. [1]"),
+)
+
+
+def _floor(text: str) -> float | None:
+    return None if str(text).lower() in ("none", "-inf") else float(text)
+
+
+binning_options = together(
+    click.option("--resolution", metavar="BANS", type=float, default=0.001, help="The width of a bin. [0.001]"),
+    click.option("--floor", metavar="BANS|none", type=_floor, default="-2", help="Of a locus's strength. [-2]"),
 )
 json_option = click.option("--json", "json_file", metavar="FILE", help="Save the result; - is standard output.")
 

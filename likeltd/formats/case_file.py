@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from likeltd.errors import InputError
-from likeltd.formats.files import PathLike, decode, read_bytes
+from likeltd.formats.files import PathLike, best_text, read_bytes
 from likeltd.profiles.origin import Source, located
 
 T = TypeVar("T")
@@ -116,7 +116,7 @@ def checked(values: object, kind: type[T]) -> T:
 def _document(path: PathLike) -> tuple[dict[str, Any], Source]:
     data, source = read_bytes(path)
     try:
-        document = (json.loads if Path(path).suffix.lower() == ".json" else tomllib.loads)(decode(data))
+        document = (json.loads if Path(path).suffix.lower() == ".json" else tomllib.loads)(str(best_text(data)))
     except (ValueError, RecursionError) as error:
         raise InputError(f"cannot be read: {error}.") from error
     return checked(document, dict[str, Any]), source

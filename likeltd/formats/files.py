@@ -5,7 +5,8 @@ import hashlib
 import os
 import secrets
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
 from typing import TypeAlias
@@ -19,26 +20,31 @@ from likeltd.profiles.origin import Source
 PathLike: TypeAlias = str | os.PathLike[str]
 
 
+@contextmanager
+def reading() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, EOFError, zlib.error) as error:
+        raise InputError(f"cannot read the file: {getattr(error, 'strerror', None) or error}.") from error
+
+
 def read_bytes(path: PathLike) -> tuple[bytes, Source]:
     """A file's content, unpacked if its name ends in .gz, and the record of where it came from."""
-    try:
-        with Path(path).open("rb") as stream:
-            limits.check(os.fstat(stream.fileno()).st_size, limits.FILE_BYTES, "bytes in the file")
-            data = stream.read(limits.FILE_BYTES + 1)
+    with reading(), Path(path).open("rb") as stream:
+        limits.check(os.fstat(stream.fileno()).st_size, limits.FILE_BYTES, "bytes in the file")
+        data = stream.read(limits.FILE_BYTES + 1)
         source = Source(os.fspath(path), hashlib.sha256(data).hexdigest())
         if Path(path).suffix.lower() == ".gz":
             data = gzip.GzipFile(fileobj=BytesIO(data)).read(limits.FILE_BYTES + 1)
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"cannot read the file: {getattr(error, 'strerror', None) or error}.") from error
     limits.check(len(data), limits.FILE_BYTES, "bytes in the file")
     return data, source
 
 
-def decode(data: bytes) -> str:
+def best_text(data: bytes) -> charset_normalizer.CharsetMatch:
     text = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
     if text is None:
         raise InputError("this is not a text file. Save it as CSV in UTF-8.")
-    return str(text)
+    return text
 
 
 def check_output(path: PathLike, inputs: Iterable[PathLike]) -> None:

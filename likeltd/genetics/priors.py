@@ -6,12 +6,10 @@ prod_a w_a (w_a + s) ... (w_a + (m_a - 1) s), over the same rising product of th
 """
 
 from dataclasses import dataclass
-from functools import cache
-from itertools import product
 
 import numpy as np
-from numpy.typing import NDArray
 
+from likeltd._core.automaton import table_copies
 from likeltd._core.layout import Floats
 from likeltd._reference.problem import Genetics, Genotype
 
@@ -25,21 +23,24 @@ class Descent:
     """Given that number of shared alleles."""
     genotypes: tuple[Genotype | None, ...]
     """For each contributor; None for those to sum over."""
-    inherited: tuple[int, int] | None = None
-    """(contributor, allele), when the relative shares just one."""
+    inherited: tuple[int, ...] = ()
+    """The alleles that the relative has by descent, if the relative is summed over."""
 
     @property
     def summed(self) -> tuple[int, ...]:
         return tuple(person for person, genotype in enumerate(self.genotypes) if genotype is None)
 
 
-def descents(genetics: Genetics, shared: int) -> list[Descent]:
+def descents(genetics: Genetics, shared: int, pin: bool = False) -> list[Descent]:
+    """A relative who shares both alleles is as good as profiled, unless `pin` keeps them in the sum."""
     relative, kin = genetics.relative, genetics.kin
     if relative is None or kin is None or shared == 0:
         return [Descent(shared, 1.0, genetics.genotypes)]
-    if shared == 2:
-        return [Descent(2, 1.0, (*genetics.genotypes[:relative], kin, *genetics.genotypes[relative + 1 :]))]
-    return [Descent(1, kin.count(a) / 2, genetics.genotypes, (relative, a)) for a in sorted(set(kin))]
+    if shared == 1:
+        return [Descent(1, kin.count(a) / 2, genetics.genotypes, (a,)) for a in sorted(set(kin))]
+    if pin:
+        return [Descent(2, 1.0, genetics.genotypes, kin)]
+    return [Descent(2, 1.0, (*genetics.genotypes[:relative], kin, *genetics.genotypes[relative + 1 :]))]
 
 
 def _urn(genetics: Genetics) -> tuple[Floats, float]:
@@ -57,32 +58,19 @@ def dropin_frequencies(genetics: Genetics) -> Floats:
     return np.array(genetics.frequencies) if genetics.coancestry == "full" else _urn(genetics)[0]
 
 
-@cache
-def table_copies(people: int) -> NDArray[np.intp]:
-    """[3^people, people]: each person's copies in each entry of a table."""
-    return np.array(list(product(range(3), repeat=people)), np.intp).reshape(3**people, people)[:, ::-1]
-
-
 def allele_priors(genetics: Genetics, descent: Descent) -> Floats:
     """[alleles, 3^people]: factors whose product over the alleles is the prior of a joint genotype."""
     weights, step = _urn(genetics)
-    summed = descent.summed
+    summed, inherited = descent.summed, descent.inherited
     copies = table_copies(len(summed))
-    draws = 2 * len(summed)
-    steps = step * np.arange(draws)
-    rising = np.ones((len(weights), draws + 1))
+    steps = step * np.arange(2 * len(summed))
+    rising = np.ones((len(weights), len(steps) + 1))
     np.cumprod(weights[:, None] + steps, axis=1, out=rising[:, 1:])
-    orders = 0.5 ** (copies == 2).sum(axis=1)
-    drawn = copies.sum(axis=1)
-    priors: Floats = rising[:, drawn] * orders
-    if descent.inherited is None:
-        priors[0] *= 2 ** len(summed) / (1 + steps).prod()
-        return priors
-    # The relative must carry the inherited allele, and that copy is not drawn.
-    relative, allele = descent.inherited
-    own = copies[:, summed.index(relative)]
-    priors[allele] = rising[allele, drawn - 1] * orders * own
-    priors[0] *= 2 ** (len(summed) - 1) / (1 + steps[:-1]).prod()
+    priors: Floats = rising[:, copies.sum(axis=1)] * 0.5 ** (copies == 2).sum(axis=1)
+    for allele in set(inherited):  # the relative must carry these copies, and they are not drawn
+        drawn = copies - inherited.count(allele) * (np.array(summed) == genetics.relative)
+        priors[allele] = rising[allele, drawn.sum(axis=1)] * 0.5 ** (drawn == 2).sum(axis=1) * (drawn >= 0).all(axis=1)
+    priors[0] *= 2 ** (len(summed) - bool(inherited)) / (1 + steps[: len(steps) - len(inherited)]).prod()
     return priors
 
 

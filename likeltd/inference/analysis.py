@@ -31,6 +31,7 @@ from likeltd.profiles.references import Profile
 @dataclass(frozen=True)
 class Analysis:
     settings: Settings
+    case_file: str | None = None
 
     @cached_property
     def case(self) -> Case:
@@ -50,6 +51,11 @@ class Analysis:
             exclude_loci=settings.exclude_locus,
             **self._roles(people),
         )
+
+    @property
+    def inputs(self) -> list[str | None]:
+        """The files that an output must not replace."""
+        return [self.case_file, self.settings.parameters, *(source.path for source in self.case.sources)]
 
     def _roles(self, people: list[Profile]) -> dict[str, Any]:
         """Someone whom only a stated hypothesis names is queried if they are disputed, and known if not."""
@@ -118,7 +124,7 @@ class Analysis:
 
 def read_case_file(path: PathLike | None, **overrides: object) -> Analysis:
     """The analysis that a TOML case file describes. `overrides` take the place of its settings."""
-    return Analysis(read_settings(path, overrides))
+    return Analysis(read_settings(path, overrides), None if path is None else str(path))
 
 
 def read_parameters(path: PathLike) -> tuple[Parameters, Parameters]:

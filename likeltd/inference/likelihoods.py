@@ -6,7 +6,7 @@ import numpy as np
 
 from likeltd._core.layout import Floats
 from likeltd._values import FrozenMap, listing
-from likeltd.errors import NumericalError
+from likeltd.errors import InputError, NumericalError
 from likeltd.inference.results import LINKED, Convergence, Likelihood
 from likeltd.models.discrete.model import DiscreteModel
 from likeltd.models.explanation import shortfalls
@@ -23,6 +23,14 @@ def likelihood(hypothesis: Hypothesis, parameters: Parameters, *, backend: str =
     """
     model = DiscreteModel(hypothesis, parameters, backend)
     return likelihood_at(model, model.complete_vector())
+
+
+def model_of(found: Likelihood) -> tuple[DiscreteModel, Floats]:
+    """The model and the parameter vector behind a likelihood."""
+    if found.parameters is None or found.log10_likelihood == -math.inf:
+        raise InputError(f"{found.hypothesis} cannot explain the evidence, so it says nothing of genotypes.")
+    model = DiscreteModel(found.hypothesis, found.parameters)
+    return model, model.complete_vector()
 
 
 def _by_line(hypothesis: Hypothesis, values: list[float]) -> FrozenMap[str, float]:

@@ -11,7 +11,7 @@ from likeltd.models.hypotheses import Hypothesis
 from likeltd.models.parameters import given_values
 
 if TYPE_CHECKING:
-    from likeltd.inference.results import Likelihood, Result
+    from likeltd.inference.results import ErrorRate, Likelihood, Refits, Result
 
 FORMAT_VERSION = 1
 
@@ -31,16 +31,30 @@ def _hypothesis(hypothesis: Hypothesis) -> dict[str, Any]:
     }
 
 
-def _side(side: Likelihood) -> dict[str, Any]:
+def side(found: Likelihood) -> dict[str, Any]:
     return {
-        "hypothesis": _hypothesis(side.hypothesis),
-        "log10_likelihood": finite(side.log10_likelihood),
-        "log10_penalty": finite(side.log10_penalty),
-        "loci": {name: finite(value) for name, value in side.loci.items()},
-        "converged": side.converged,
-        **(asdict(side.convergence) if side.convergence else {}),
-        "parameters": given_values(side.parameters) if side.parameters else {},
-        "contributor_dropout": {name: list(values) for name, values in side.dropout.items()},
+        "hypothesis": _hypothesis(found.hypothesis),
+        "log10_likelihood": finite(found.log10_likelihood),
+        "log10_penalty": finite(found.log10_penalty),
+        "loci": {name: finite(value) for name, value in found.loci.items()},
+        "converged": found.converged,
+        **(asdict(found.convergence) if found.convergence else {}),
+        "parameters": given_values(found.parameters) if found.parameters else {},
+        "contributor_dropout": {name: list(values) for name, values in found.dropout.items()},
+    }
+
+
+def _error_rate(rate: ErrorRate) -> dict[str, Any]:
+    values: dict[str, Any] = asdict(rate) | {"strength": finite(rate.strength)}
+    probability: dict[str, Any] = values.pop("probability")
+    return probability | values
+
+
+def _refits(refits: Refits, woe: float) -> dict[str, Any]:
+    return {
+        "woes": list(map(finite, refits.woes)),
+        "reaching": refits.reaching(woe),
+        "not_converged": refits.not_converged,
     }
 
 
@@ -56,8 +70,10 @@ def to_dict(result: Result) -> dict[str, Any]:
         "penalty_woe": finite(result.penalty_woe),
         "log10_inverse_match_probability": finite(result.log10_inverse_match_probability),
         "loci": {name: {"woe": finite(woe)} for name, woe in result.loci.items()},
-        "prosecution": _side(result.prosecution),
-        "defence": _side(result.defence),
+        "error_rate": _error_rate(result.error_rate) if result.error_rate else None,
+        "refits": _refits(result.refits, result.woe) if result.refits else None,
+        "prosecution": side(result.prosecution),
+        "defence": side(result.defence),
         "individuals": [
             {
                 "name": one.name,

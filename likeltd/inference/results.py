@@ -82,6 +82,45 @@ class Likelihood:
 
 
 @dataclass(frozen=True)
+class Bracket:
+    """A probability, with bounds that hold for certain."""
+
+    estimate: float
+    lower: float
+    upper: float
+
+
+@dataclass(frozen=True)
+class ErrorRate:
+    """How often someone drawn from the defence's prior matches as strongly, at its fitted parameters."""
+
+    strength: float
+    """The person's largest match strength over the unprofiled contributors, in bans. It is not the WoE."""
+    contributor: str
+    probability: Bracket
+    """Of matching any of the contributors that strongly. The upper bound is the figure to report."""
+    contributors: int
+    mismatches: tuple[str, ...]
+    """The loci at which the person's strength is under -2 bans."""
+    resolution: float
+    floor: float | None
+
+
+@dataclass(frozen=True)
+class Refits:
+    """The weights of evidence of random non-contributors, each refitted in the queried person's place."""
+
+    woes: tuple[float, ...]
+    not_converged: int
+
+    def reaching(self, woe: float) -> int:
+        return sum(other >= woe for other in self.woes)
+
+    def quantile(self, p: float) -> float:
+        return sorted(self.woes)[max(math.ceil(p * len(self.woes)) - 1, 0)]
+
+
+@dataclass(frozen=True)
 class Individual:
     """One of several disputed people, weighed alone."""
 
@@ -108,6 +147,8 @@ class Result:
     notes: tuple[str, ...] = ()
     """Everything that was left out or assumed."""
     warnings: tuple[str, ...] = ()
+    error_rate: ErrorRate | None = None
+    refits: Refits | None = None
     version: str = __version__
 
     @property

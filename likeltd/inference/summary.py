@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import math
 import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from decimal import ROUND_CEILING, Decimal, localcontext
 from typing import TYPE_CHECKING
 
 from likeltd._values import counted
 from likeltd.models.parameters import for_each
 
 if TYPE_CHECKING:
-    from likeltd.inference.results import Likelihood, Result
+    from likeltd.inference.posteriors import Combination
+    from likeltd.inference.results import Bracket, Likelihood, Result
+    from likeltd.profiles.genotypes import ProbabilisticGenotype
 
 
 def bans(value: float | None) -> str:
@@ -78,6 +81,45 @@ def _parameters_text(side: Likelihood) -> str:
     return "\n".join(lines)
 
 
+def genotypes_text(people: Sequence[ProbabilisticGenotype], best: Mapping[str, Combination]) -> str:
+    together = table([(locus, repr(found)) for locus, found in best.items()], left=2)
+    return "\n\n".join([*map(repr, people), f"Most likely combination\n{together}"])
+
+
+def upper_bound(probability: float) -> str:
+    """To three figures, rounded up so that it is still a bound."""
+    with localcontext(prec=3, rounding=ROUND_CEILING):
+        return f"{float(+Decimal(repr(probability))):.3g}"
+
+
+def rate_text(rate: Bracket, contributors: int) -> str:
+    summed = f", summed over {contributors} contributors" * (contributors > 1)
+    return (
+        f"Error rate at that strength: at most {upper_bound(rate.upper)}{summed} "
+        f"(estimate {rate.estimate:.3g}, at least {rate.lower:.3g})"
+    )
+
+
+def _checks(result: Result) -> Iterator[str]:
+    if rate := result.error_rate:
+        yield f"Match strength with the defence's parameters held fixed (not the WoE): {bans(rate.strength)} bans"
+        yield rate_text(rate.probability, rate.contributors)
+        if rate.mismatches and result.woe > max(rate.strength, 0) + 2:
+            yield textwrap.fill(
+                f"The defence's fit leaves little room for this profile at {', '.join(rate.mismatches)}, so the "
+                "strength falls short of the WoE. Refits with random non-contributors test the WoE itself.",
+                100,
+            )
+    if refits := result.refits:
+        spread = ", ".join(
+            f"{name} {bans(refits.quantile(p))}" for name, p in (("median", 0.5), ("99%", 0.99), ("largest", 1))
+        )
+        reaching = f"{refits.reaching(result.woe):,} of {len(refits.woes):,}"
+        yield f"Random non-contributors, refitted: {reaching} reach the WoE ({spread})"
+        if refits.not_converged:
+            yield f"{refits.not_converged} of those fits did not converge."
+
+
 def _headline(result: Result) -> Iterator[str]:
     subject = " and ".join(result.disputed) + " together" * (len(result.disputed) > 1)
     subject = f" for {subject}" if subject else ""
@@ -90,9 +132,15 @@ def _headline(result: Result) -> Iterator[str]:
     if result.case.population.synthetic:
         yield "The population is synthetic, so these figures are only an illustration."
     if result.individuals:
-        rows = [(one.name, bans(one.others_known.woe), bans(one.others_absent.woe)) for one in result.individuals]
-        yield "\nIn a joint figure a strong match can carry a weak one. Each person's own WoE, in bans:"
-        yield table(rows, ("Person", "Others contribute", "Others do not"))
+        rows = [
+            (one.name, others, bans(own.woe), upper_bound(own.error_rate.probability.upper) if own.error_rate else "-")
+            for one in result.individuals
+            for others, own in (("contribute", one.others_known), ("do not", one.others_absent))
+        ]
+        yield "\nIn a joint figure a strong match can carry a weak one. Each person alone:"
+        yield table(
+            rows, ("Person", "If the others", "WoE (bans)", "Error rate of the fixed-parameter strength"), left=2
+        )
 
 
 def result_text(result: Result, notes: bool = True) -> str:
@@ -117,6 +165,7 @@ def result_text(result: Result, notes: bool = True) -> str:
         f"Under the prosecution hypothesis\n{_parameters_text(result.prosecution)}",
         f"Under the defence hypothesis\n{_parameters_text(result.defence)}",
         paragraphs("Notes", result.notes if notes else ()),
+        "\n".join(_checks(result)),
         "\n".join(_headline(result)),
         paragraphs("WARNING", result.warnings),
     ]

@@ -11,6 +11,7 @@ from likeltd.errors import InputError
 from likeltd.genetics.relatives import RECOMBINATION, Linkage, Relative, checked_linkage
 from likeltd.models.parameters import Parameters
 from likeltd.profiles.case import Case
+from likeltd.profiles.references import Profile
 
 SHARED_SETTINGS = ("fst", "adj", "min_frequency", "coancestry", "linkage", "penalties")
 
@@ -151,6 +152,21 @@ def defence_hypothesis(
             f"(--relative-of, or relative_of): {listing(case.queried)}."
         )
     return hypothesis
+
+
+def stain_hypothesis(case: Case, contributors: int, **options: Unpack[Options]) -> Hypothesis:
+    """Before any comparison: the known contributors, and as many unknowns as make `contributors` in all."""
+    unknowns = whole_number(contributors, "The number of contributors", len(case.known)) - len(case.known)
+    unqueried = case.with_roles(known=case.known, non_contributors=case.non_contributors) if case.queried else case
+    return Hypothesis(unqueried, case.known, unknowns, **options)
+
+
+def with_queried(stain: Hypothesis, person: Profile) -> tuple[Hypothesis, Hypothesis]:
+    """The two hypotheses on whether this person is one of the stain's unknowns, at the loci where they are typed."""
+    untyped = [locus for locus in stain.case.loci if locus not in person.genotypes]
+    case = stain.case.with_profile(person, queried=True, exclude_loci=untyped)
+    defence = replace(stain, case=case)
+    return replace(defence, contributors=(person.name, *stain.contributors), unknowns=stain.unknowns - 1), defence
 
 
 def check_comparable(prosecution: Hypothesis, defence: Hypothesis) -> None:

@@ -11,7 +11,7 @@ from likeltd.profiles.alleles import Allele
 from likeltd.profiles.evidence import Evidence
 from likeltd.profiles.kits import Kit, named_kit
 from likeltd.profiles.lengths import FragmentLengths, fragment_lengths
-from likeltd.profiles.loci import is_autosomal, locus_name
+from likeltd.profiles.loci import is_autosomal, is_known_locus, locus_name
 from likeltd.profiles.origin import Source, check_distinct, checked_name
 from likeltd.profiles.populations import Population
 from likeltd.profiles.references import Profile
@@ -117,6 +117,19 @@ class Case:
         people = [person for name, person in self.references.items() if name in named]
         return Case(self.evidence, people, self.population, kit=self.kit, exclude_loci=self.excluded_loci, **roles)
 
+    def with_profile(self, person: Profile, *, queried: bool = False, exclude_loci: Iterable[str] = ()) -> "Case":
+        """The same case, with this profile added or in place of the one of the same name."""
+        return Case(
+            self.evidence,
+            {**{name: self.references[name] for name in self.typed}, person.name: person}.values(),
+            self.population,
+            queried=self.queried + (person.name,) * queried,
+            known=self.known,
+            non_contributors=self.non_contributors,
+            kit=self.kit,
+            exclude_loci=[*self.excluded_loci, *exclude_loci],
+        )
+
     @property
     def notes(self) -> tuple[str, ...]:
         """Everything that was left out or assumed in reading the case."""
@@ -135,6 +148,9 @@ class Case:
                 locus for person in people for locus in person.genotypes if locus not in tested
             ],
             **{f"Not tested in {run.name}": [at for at in self.loci if at not in run.present] for run in runs},
+            "In the population table but not recognised, so check their spelling": [
+                locus for locus in self.population.table if locus not in tested and not is_known_locus(locus)
+            ],
             "Frequencies rescaled to add up to 1": [
                 f"{locus} ({total:.4g})"
                 for locus in self.loci

@@ -1,6 +1,7 @@
 """Locus names: one spelling for each locus, and which markers are not autosomal STRs."""
 
 import re
+import unicodedata
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import TypeVar
@@ -45,7 +46,7 @@ _NOT_AUTOSOMAL = re.compile(
 
 
 def _key(name: str) -> str:
-    return re.sub(r"[\s._-]", "", name).upper()
+    return re.sub(r"[\s._-]", "", unicodedata.normalize("NFKC", name)).upper()
 
 
 _SPELLINGS = {_key(name): name for name in _NAMES} | _ALIASES

@@ -1,13 +1,14 @@
 """A discrete problem's likelihood, on the compiled kernels or on the reference."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Protocol
 
 import numpy as np
 
 from likeltd import _core, limits
 from likeltd._core.layout import DoseBlock, Floats, pack
-from likeltd._reference.problem import DiscreteProblem
+from likeltd._reference.problem import DiscreteProblem, Line
 from likeltd.genetics.priors import allele_priors, dropin_frequencies
 from likeltd.models.chains import Chain, plan_chains
 
@@ -27,10 +28,11 @@ class Likelihood(Protocol):
 
 
 class CompiledProblem:
-    """The kernel's read-only arrays, which all threads share."""
+    """The kernel's read-only arrays, which all threads share. Without `priors`, every genotype weighs 1."""
 
-    def __init__(self, problem: DiscreteProblem) -> None:
+    def __init__(self, problem: DiscreteProblem, priors: bool = True) -> None:
         self.problem = problem
+        self._priors = priors
         self.chains, self.lines = plan_chains([locus.genetics for locus in problem.loci], problem.lines)
         packings, number = [], 0
         for block in self.chains:
@@ -65,7 +67,9 @@ class CompiledProblem:
             (calls == "present").astype(float),
             (calls == "absent").astype(float),
             copies,
-            allele_priors(locus.genetics, chain.descent),
+            allele_priors(locus.genetics, chain.descent)
+            if self._priors
+            else np.ones((len(calls), 3 ** len(chain.descent.summed))),
         )
 
     def likelihood(self) -> "_core.kernels.DropoutLikelihood":
@@ -79,3 +83,17 @@ class CompiledProblem:
             problem.scaled_dropin,
             problem.penalties,
         )
+
+
+def factor_tables(problem: DiscreteProblem, vector: Floats) -> list[Floats]:
+    """For each locus, [alleles, 3^unprofiled] at these parameters, without the priors."""
+    unrelated = tuple(Line((locus,), (((0,), 1.0),)) for locus in range(len(problem.loci)))
+    compiled = CompiledProblem(replace(problem, lines=unrelated), priors=False)
+    kernel = compiled.likelihood()
+    kernel.evaluate(vector)
+    tables: dict[int, Floats] = {}
+    for index, (chains, block) in enumerate(zip(compiled.chains, compiled.blocks, strict=True)):
+        ends = np.cumsum([len(problem.loci[chain.locus].lengths) for chain in chains])
+        rows = np.split(block.packing.gather(kernel.factors(index)), ends[:-1])
+        tables |= {chain.locus: table for chain, table in zip(chains, rows, strict=True)}
+    return [tables[locus] for locus in range(len(problem.loci))]

@@ -14,10 +14,11 @@ from likeltd._reference.problem import Call, DiscreteLocus, DiscreteProblem
 from likeltd._values import listing, one_of
 from likeltd.errors import InputError
 from likeltd.genetics.priors import dropin_frequencies
-from likeltd.models.discrete.backends import BACKENDS, CompiledProblem, Likelihood
+from likeltd.models.discrete.backends import BACKENDS, CompiledProblem, Likelihood, factor_tables
 from likeltd.models.hypotheses import Hypothesis
 from likeltd.models.ladders import Ladder, ladders, lines
 from likeltd.models.parameters import Parameters, for_each
+from likeltd.models.tables import LocusTables
 from likeltd.profiles.alleles import Allele
 from likeltd.profiles.case import Case
 from likeltd.profiles.evidence import Replicate
@@ -230,3 +231,14 @@ class DiscreteModel:
         own = expit(parts.power[0] * np.maximum(parts.level, -700)[:, None] + log_odds)
         dropout = dict(zip(self.people, map(tuple, own.tolist()), strict=True))
         return {name: dropout.get(name, (0.0,) * len(log_odds)) for name in self.everyone}
+
+    def tables(self, vector: Floats) -> list[LocusTables]:
+        case, found = self.hypothesis.case, []
+        for ladder, factors in zip(self.ladders, factor_tables(self.problem, vector), strict=True):
+            observed, shares = case.observed(ladder.locus), ladder.genetics.frequencies
+            unseen = [
+                (p, allele) for p, allele in zip(shares, ladder.alleles, strict=True) if p and allele not in observed
+            ]
+            stand_in = min(unseen)[1] if unseen else None
+            found.append(LocusTables(ladder, np.arange(len(factors)), ladder.genetics, factors, 1, stand_in))
+        return found

@@ -1,0 +1,75 @@
+"""The main figures of some contributors' match-strength distributions, as `likeltd match-strength` gives them."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from likeltd.inference import record, summary
+from likeltd.inference.results import Bracket
+from likeltd.match.distributions import Distribution
+from likeltd.match.strengths import MatchStrength, any_of, match_strength
+from likeltd.profiles.genotypes import ProbabilisticGenotype
+from likeltd.profiles.references import Profile
+
+_QUANTILES = (0.01, 0.5, 0.99)
+
+
+def _figures(distribution: Distribution) -> dict[str, Any]:
+    edges, masses = distribution.histogram(max(1.0, distribution.resolution))
+    return {
+        "mean": record.finite(distribution.mean),
+        "quantiles": {str(p): record.finite(distribution.quantile(p)) for p in _QUANTILES},
+        "impossible": distribution.impossible,
+        "occupancy": distribution.occupancy,
+        "histogram": {"left_edges": edges.tolist(), "masses": masses.tolist()},
+    }
+
+
+@dataclass(frozen=True, repr=False)
+class Overview:
+    contributors: tuple[MatchStrength, ...]
+    strength: float | None
+    person: str | None
+    error_rate: Bracket | None
+    """Of matching any of the contributors at `strength`."""
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "format_version": record.FORMAT_VERSION,
+            "person": self.person,
+            "strength": record.finite(self.strength),
+            "error_rate": self.error_rate and asdict(self.error_rate),
+            "kl": max(one.kl for one in self.contributors),
+            **asdict(self.contributors[0].binning),
+            "contributors": {
+                one.genotype.name: {
+                    "kl": one.kl,
+                    "non_contributor": _figures(one.non_contributor),
+                    "contributor": _figures(one.contributor),
+                }
+                for one in self.contributors
+            },
+        }
+
+    def __repr__(self) -> str:
+        rows = [
+            (one.genotype.name, label, *(summary.bans(value) for value in (of.mean, *map(of.quantile, _QUANTILES))))
+            for one in self.contributors
+            for label, of in (("Non-contributor", one.non_contributor), ("Contributor (mean = KL)", one.contributor))
+        ]
+        text = summary.table(rows, ("Genotype", "Strength in bans of a", "Mean", "1%", "Median", "99%"), left=2)
+        if self.error_rate is None:
+            return text
+        whose = f" ({self.person})" if self.person else ""
+        rate = summary.rate_text(self.error_rate, len(self.contributors))
+        return f"{text}\n\nMatch strength: {summary.bans(self.strength)} bans{whose}\n{rate}"
+
+
+def overview(genotypes: Sequence[ProbabilisticGenotype], at: float | Profile | None, **binning: Any) -> Overview:
+    """The error rate is at a strength, or at a person's own, over the loci at which they are typed."""
+    person = None
+    if isinstance(at, Profile):
+        person, loci, at = at.name, at.genotypes, max(genotype.strength(at) for genotype in genotypes)
+        genotypes = [genotype.at(loci) for genotype in genotypes]
+    strengths = tuple(match_strength(genotype, **binning) for genotype in genotypes)
+    return Overview(strengths, at, person, None if at is None else any_of(one.error_rate(at) for one in strengths))
