@@ -81,19 +81,27 @@ def search_and_refits(targets: Targets, folder: Path) -> None:
     wide = likeltd.Population("All", {**filler.table, **case.population.table})
     write_database(folder / "profiles.csv", wide, tuple(filler.table))
     command = [*LIKELTD, "search", "--evidence", files[0], "--population", population, "--group", "NDU1"]
-    output, time, memory = run([*command, "--database", folder / "profiles.csv", "--contributors", 3, "--dropin", "--json", "-"])
+    output, time, memory = run(
+        [*command, "--database", folder / "profiles.csv", "--contributors", 3, "--dropin", "--json", "-"]
+    )
     assert json.loads(output)["profiles"] == PROFILES
     targets.at_most("seconds to search a million-profile CSV", time, 10)
     targets.at_most("MB to search it", memory, 500)
 
     database = likeltd.read_database(folder / "profiles.csv")
-    genotypes = likeltd.probabilistic_genotypes(likeltd.fit(likeltd.stain_hypothesis(simulated_case(803, 3), 3, dropin=True)))
+    genotypes = likeltd.probabilistic_genotypes(
+        likeltd.fit(likeltd.stain_hypothesis(simulated_case(803, 3), 3, dropin=True))
+    )
     rate = PROFILES / seconds(lambda: score(genotypes, database))
     targets.at_least("million loaded profiles scored a second (23 loci, 3 contributors)", rate / 1e6, 10)
 
     two = simulated_case(804, 2)
-    result = likeltd.evaluate(*(side(two, 1, dropin=True) for side in (likeltd.prosecution_hypothesis, likeltd.defence_hypothesis)))
-    targets.at_most("seconds for 1,000 refits (23 loci, 3 replicates)", seconds(lambda: likeltd.with_refits(result, 1000), 1), 30)
+    result = likeltd.evaluate(
+        *(side(two, 1, dropin=True) for side in (likeltd.prosecution_hypothesis, likeltd.defence_hypothesis))
+    )
+    targets.at_most(
+        "seconds for 1,000 refits (23 loci, 3 replicates)", seconds(lambda: likeltd.with_refits(result, 1000), 1), 30
+    )
 
 
 if __name__ == "__main__":

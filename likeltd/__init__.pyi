@@ -8,6 +8,8 @@ from .errors import NumericalError as NumericalError
 from .formats.databases import read_database as read_database
 from .formats.genotype_tables import read_genotypes as read_genotypes
 from .formats.genotype_tables import write_genotypes as write_genotypes
+from .formats.kit_tables import read_kit as read_kit
+from .formats.r_calls import write_calls as write_calls
 from .formats.readers import read_case as read_case
 from .formats.readers import read_evidence as read_evidence
 from .formats.readers import read_population as read_population
@@ -35,6 +37,8 @@ from .models.hypotheses import prosecution_hypothesis as prosecution_hypothesis
 from .models.hypotheses import stain_hypothesis as stain_hypothesis
 from .models.parameters import Parameters as Parameters
 from .profiles.alleles import Allele as Allele
+from .profiles.calling import Calling as Calling
+from .profiles.calling import call_alleles as call_alleles
 from .profiles.case import Case as Case
 from .profiles.database import Database as Database
 from .profiles.evidence import Evidence as Evidence
@@ -42,7 +46,7 @@ from .profiles.evidence import Replicate as Replicate
 from .profiles.genotypes import LocusGenotypes as LocusGenotypes
 from .profiles.genotypes import ProbabilisticGenotype as ProbabilisticGenotype
 from .profiles.kits import Kit as Kit
-from .profiles.kits import named_kit as named_kit
 from .profiles.populations import Population as Population
 from .profiles.references import Profile as Profile
+from .profiles.samples import Sample as Sample
 from .studies.non_contributors import with_refits as with_refits

@@ -24,6 +24,11 @@ def pytest_configure(config):
         raise pytest.UsageError(f"CI must run the tests on real data, but {SHARED} is missing")
 
 
+@pytest.fixture(autouse=True)
+def no_kept_populations(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("LIKELTD_POPULATIONS", str(tmp_path_factory.getbasetemp() / "nowhere"))
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("shared") and not SHARED.is_dir():
         pytest.skip("needs the real data in ../shared, which is not distributed")

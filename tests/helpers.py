@@ -1,6 +1,5 @@
 """Small cases, and access to the real data."""
 
-import csv
 import json
 from functools import cache
 from pathlib import Path
@@ -33,6 +32,7 @@ def demo_case(**options):
 
 
 def hypotheses(case, unknowns, relationship="unrelated", **options):
+    options = {"model": "discrete"} | options
     return (
         likeltd.prosecution_hypothesis(case, unknowns, **options),
         likeltd.defence_hypothesis(case, unknowns, relationship=relationship, **options),
@@ -51,19 +51,16 @@ def one_locus(replicates, frequencies, queried, known=None):
     return Case(Evidence(runs), people, Population("Test", {"TH01": frequencies}), kit="SGMPlus")
 
 
-def _rows(path, delimiter):
-    return list(csv.reader(path.read_text().splitlines(), delimiter=delimiter))[1:]
-
-
 @cache
 def nfi_case(mixture, queried):
-    counts, runs = {}, {}
-    for group, locus, allele, _, _, count in _rows(DATA / "frequencies/NIST1036freqs_long.csv", ","):
-        if group == "Cauc":
-            counts.setdefault(locus, {})[allele] = int(count)
-    for name, locus, *peaks in _rows(DATA / f"nfi/Dataset {mixture[0]} DTH_AlleleReport.txt", "\t"):
-        if name.endswith(mixture):
-            runs.setdefault(name, {})[locus] = [allele for allele in peaks[::2] if allele]
-    person = {locus: pair for _, locus, *pair in _rows(DATA / f"nfi/Referenties/{queried}.csv", ";")}
-    evidence = Evidence(Replicate(name, alleles) for name, alleles in runs.items())
-    return Case(evidence, [Profile(queried, person, "queried")], Population("Cauc", counts), kit="Fusion 6C")
+    [person] = likeltd.read_references(DATA / f"nfi/Referenties/{queried}.csv")
+    return likeltd.read_case(
+        DATA / f"nfi/Dataset {mixture[0]} DTH_AlleleReport.txt",
+        [Profile(queried, person.genotypes, "queried")],
+        DATA / "frequencies/NIST1036freqs_long.csv",
+        "Cauc",
+        samples=f"*_{mixture}",
+        kit="Fusion 6C",
+        threshold=80,
+        stutter_filtered=True,
+    )

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -9,8 +10,10 @@ import sys
 import pytest
 from click.testing import CliRunner
 
+from likeltd import read_case_file
 from likeltd.cli import main, output
 from tests.helpers import DEMO, demo_case, weigh
+from tests.layouts import RUNS, as_text, genemapper_rows
 
 FILES = "--evidence evidence.csv --references references.csv --population synthetic-population.csv"
 HEAD = 'evidence = "evidence.csv"\nreferences = "references.csv"\npopulation = "synthetic-population.csv"\n'
@@ -166,3 +169,22 @@ def test_the_rest_runs_without_the_match_package():
     script = "import sys; sys.modules['likeltd.match'] = None; from likeltd.cli import run; run()"
     shown = subprocess.check_output([sys.executable, "-c", script, "evaluate", "case.toml", "--json", "-"])
     assert json.loads(shown)["error_rate"] is None
+
+
+def test_every_setting_in_the_template_is_valid(tmp_path):
+    run("init new.toml")
+    assert "exists" in run("init new.toml", 2).stderr
+    assert "likeltd data download DNA17" in run("evaluate new.toml", 2).stderr
+    (tmp_path / "new.toml").write_text(re.sub(r"(?m)^#(?=[\w\[])", "", (tmp_path / "new.toml").read_text()))
+    assert read_case_file("new.toml").calling.stutter_shares("FGA", "back") == (0.15, 0.05)
+
+
+def test_an_export_needs_a_threshold_and_a_model_and_its_calls_read_back(write):
+    write("export.txt", as_text(genemapper_rows(RUNS), delimiter="\t").replace("\t510", "\t60"))
+    command = "case.toml --evidence export.txt --sample R1 --sample R2 --kit SGMPlus"
+    assert "needs a threshold" in run(f"evaluate {command}", 2).stderr
+    command += " --threshold 50 --threshold FGA=70 --stutter-rule back=0.2,0.01"
+    assert "choose a model" in run(f"evaluate {command}", 2).stderr
+    assert "back stutter" in run(f"calls {command} --output calls.csv").stdout
+    direct = record(f"evaluate {command} --model discrete --dropin")
+    assert record("evaluate case.toml --evidence calls.csv --kit SGMPlus --dropin")["woe"] == direct["woe"]

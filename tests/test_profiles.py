@@ -61,7 +61,7 @@ def test_markers_that_are_not_autosomal_are_left_out_before_any_check():
             "replicates: 65, and the limit is 64",
         ),
         (lambda: Population("P", {"TH01": {6: -1}}), "TH01: The count or frequency of allele 6"),
-        (lambda: Population("P", {"TH01": {6: 10}}, size=20), "holds counts"),
+        (lambda: Population("P", {"TH01": {6: 10}}, size=20), "counts add up to 10, but the size is given as 20"),
         (lambda: Population("P", {"TH01": {6: 0.5, 7: 0.4}}).total("TH01"), "add up to 0.9"),
         (
             lambda: demo_case(queried="Nobody"),

@@ -8,6 +8,7 @@ import click
 
 from likeltd._version import __version__
 from likeltd.cli.evaluate import demo, evaluate
+from likeltd.cli.files import calls, data, init
 from likeltd.cli.match import match_strength, search
 from likeltd.errors import InputError, LikeltdError
 
@@ -31,7 +32,7 @@ def _print_version(context: click.Context, _: click.Parameter, wanted: bool) -> 
 
 @click.group(
     cls=_Commands,
-    commands=[demo, evaluate, match_strength, search],
+    commands=[calls, data, demo, evaluate, init, match_strength, search],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.option(

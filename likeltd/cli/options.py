@@ -26,21 +26,56 @@ def _many(name: str, metavar: str, text: str) -> Callable[[F], F]:
     return click.option(name, metavar=metavar, multiple=True, help=f"{text} Repeatable.")
 
 
-stain_options = together(
+def _keyed(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> dict[str, Any] | None:
+    """`35` or `blue=35`, and `back=0.15,0.05`, as a table."""
+    values: dict[str, Any] = {}
+    for text in given:
+        key, _, numbers = text.rpartition("=")
+        try:
+            parts = [float(part) for part in numbers.split(",")]
+        except ValueError as error:
+            raise click.BadParameter(f"{numbers!r} is not a number.") from error
+        if (key := key.strip() or "default") in values:
+            raise click.BadParameter(f"{key} is given twice.")
+        values[key] = parts[0] if len(parts) == 1 else parts
+    return values or None
+
+
+def _by_key(name: str, metavar: str, text: str) -> Callable[[F], F]:
+    return click.option(name, metavar=metavar, multiple=True, callback=_keyed, help=f"{text} Repeatable.")
+
+
+calling_options = together(
+    click.option("--kit", metavar="NAME|FILE", help="Fragment lengths and dyes."),
+    _many("--exclude-locus", "NAME", "Leave this locus out."),
+    _by_key("--threshold", "RFU", "Required with peak heights. Also blue=35 or SE33=50."),
+    _by_key("--uncertain-from", "RFU", "Peaks from here up to the threshold are uncertain."),
+    _by_key("--stutter-rule", "KIND=SHARE", "Such as back=0.15, or back=0.15,0.05 for absent under 5%."),
+    click.option("--stutter-filtered", is_flag=True, default=None, help="The export has had its stutter removed."),
+    click.option("--drop-off-ladder", is_flag=True, default=None, help="Leave out OL peaks, and list them."),
+)
+evidence_options = together(
     click.argument("case_file", metavar="[CASE.toml]", required=False),
     click.option("--evidence", metavar="FILE", help="The crime scene profile."),
-    _many("--references", "FILE", "Reference profiles."),
-    _many("--known", "NAME", "Someone who contributes under both hypotheses."),
-    _many("--non-contributor", "NAME", "Someone who is typed, and contributes under neither."),
-    click.option("--population", metavar="FILE", help="Allele counts or frequencies. No default."),
+    _many("--sample", "PATTERN", "Which of its samples are this stain's replicates, such as '*_3D3'."),
+    calling_options,
+)
+population_options = together(
+    click.option("--population", metavar="FILE|NAME", help="Allele counts or frequencies. No default."),
     click.option("--group", metavar="NAME", help="Which group of the population table."),
     click.option("--population-size", metavar="N", type=int, help="Alleles sampled, for a table of frequencies."),
     click.option("--min-frequency", metavar="P", type=float, help="For frequencies of unknown size. [0.001]"),
-    click.option("--kit", metavar="NAME", help="Fragment lengths, in place of the population table's."),
-    _many("--exclude-locus", "NAME", "Leave this locus out."),
+)
+stain_options = together(
+    evidence_options,
+    _many("--references", "FILE", "Reference profiles."),
+    _many("--known", "NAME", "Someone who contributes under both hypotheses."),
+    _many("--non-contributor", "NAME", "Someone who is typed, and contributes under neither."),
+    population_options,
 )
 case_options = together(stain_options, _many("--queried", "NAME", "The person whose contribution is disputed."))
 model_options = together(
+    click.option("--model", metavar="discrete|peak-height", help="Required with peak heights."),
     click.option("--dropin/--no-dropin", default=None, help="Model drop-in. [off]"),
     click.option("--fst", metavar="F", type=float, help="Coancestry coefficient. [0.02]"),
     click.option("--coancestry", metavar="queried|full", help="Balding 2013, or Balding-Nichols. [queried]"),

@@ -61,6 +61,13 @@ class Settings(Section, frozen=True):
     """Each key is the option of the same name. None leaves the choice to the API's default."""
 
     evidence: str | None = None
+    sample: str | tuple[str, ...] = ()
+    threshold: float | dict[str, float] | None = None
+    uncertain_from: float | dict[str, float] | None = None
+    stutter_rule: dict[str, float | tuple[float, float]] = {}
+    stutter_filtered: bool = False
+    drop_off_ladder: bool = False
+    model: str | None = None
     references: str | tuple[str, ...] = ()
     population: str | None = None
     group: str | None = None
@@ -92,7 +99,7 @@ class Settings(Section, frozen=True):
     threads: int | None = None
 
 
-_PATHS = ("evidence", "references", "population", "parameters")
+_PATHS = ("evidence", "references", "population", "kit", "parameters")
 
 
 def stated(section: Section, *keys: str) -> dict[str, Any]:
@@ -122,6 +129,13 @@ def _document(path: PathLike) -> tuple[dict[str, Any], Source]:
     return checked(document, dict[str, Any]), source
 
 
+def _beside(case_file: Path, key: str, name: str) -> str:
+    """A kit or a population can be a name instead of a file."""
+    path = case_file.parent / name
+    is_name = key in ("kit", "population") and not path.suffix and Path(name).name == name and not path.is_file()
+    return name if is_name else str(path)
+
+
 def read_settings(path: PathLike | None, overrides: Mapping[str, object]) -> Settings:
     """The settings in a case file, with paths relative to it, and with `overrides` in their place."""
     values: dict[str, Any] = {}
@@ -134,7 +148,7 @@ def read_settings(path: PathLike | None, overrides: Mapping[str, object]) -> Set
             checked(values, Settings)
         for key in values.keys() & _PATHS:
             given = values[key]
-            beside = [str(Path(path).parent / name) for name in ([given] if isinstance(given, str) else given)]
+            beside = [_beside(Path(path), key, name) for name in ([given] if isinstance(given, str) else given)]
             values[key] = beside[0] if isinstance(given, str) else beside
     return checked(values | dict(overrides), Settings)
 

@@ -1,17 +1,21 @@
 """What the columns of a table of profiles mean, worked out from its header."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from likeltd.errors import InputError
-from likeltd.formats.tables import Row, find_column, header_key
+from likeltd.formats.sheets import Row
+from likeltd.formats.tables import Table, find_column, header_key
 from likeltd.profiles.loci import is_known_locus, locus_name
+
+MARKER_ROWS = "Sample Name, Marker, Allele 1, Allele 2 and so on, with or without Height 1 and Size 1"
+SAMPLE_ROWS = "Sample Name (or Individual, known/queried), then one or two columns for each locus"
 
 _NAME_KEYS = ("samplename", "sampleid", "specimenid", "individual", "sample", "name", "id", "samplefile")
 """In order of preference."""
 _SECOND_ALLELE = re.compile(r"(.+?)(?:\s*\([12]\)|[._\s-]+[12]|[._\s-]*allele\s*[12])", re.IGNORECASE)
-_NOT_LOCI = ("comment", "comments", "notes", "panel", "runname", "kit")
+_ALLELES = re.compile(r"[0-9]{1,2}([.,;\s]+[0-9]{1,2})*[,\s]*")
 
 
 def _name_column(header: Row) -> int | None:
@@ -55,15 +59,14 @@ def marker_rows(header: Row) -> MarkerRows | None:
 
 
 @dataclass(frozen=True)
-class SampleRows:
-    """One row for each sample. A locus has one column that lists its alleles, or a column for each allele."""
+class LocusColumns:
+    """A locus has one column that lists its alleles, or a column for each allele."""
 
-    name: int
     alleles: Mapping[str, tuple[int, ...]]
     heights: Mapping[str, int]
     sizes: Mapping[str, int]
     unread: tuple[str, ...]
-    """The headers of the other columns."""
+    """The headers of the columns that are not loci, nor anything else that is used."""
 
 
 def _locus_of(cell: str) -> str:
@@ -71,24 +74,44 @@ def _locus_of(cell: str) -> str:
     return cell if is_known_locus(cell) or not match else match[1]
 
 
-def sample_rows(header: Row) -> SampleRows | None:
-    """The loci run from the first that is recognisable to the end of the row."""
-    start = next((index for index, cell in enumerate(header) if is_known_locus(_locus_of(cell))), None)
-    if not start or (name := _name_column(header)) is None:
-        return None
+def first_locus(header: Row) -> int | None:
+    return next((index for index, cell in enumerate(header) if is_known_locus(_locus_of(cell))), None)
+
+
+def locus_columns(table: Table, start: int, used: Collection[int | None] = ()) -> LocusColumns:
+    """A column is a locus if its name is a known one, or if it holds alleles and lies at `start` or beyond."""
     alleles: dict[str, tuple[int, ...]] = {}
     measured: dict[str, dict[str, int]] = {"height": {}, "size": {}}
-    unread = [cell for cell in header[:start] if cell and header_key(cell) not in _NAME_KEYS]
-    last = max(index for index, cell in enumerate(header) if cell)
-    locus = ""
-    for index, cell in enumerate(header[: last + 1][start:], start):
+    unread, locus = [], ""
+    for index, cell in enumerate(table.header):
         key = header_key(cell)
-        if key in _NAME_KEYS or key in _NOT_LOCI:
-            unread += [cell] * (key in _NOT_LOCI)
-        elif match := re.fullmatch(r"(height|size)[0-9]*", key):
-            if measured[match[1]].setdefault(locus, index) != index:
-                raise InputError(f"{locus} has two columns of {match[1]}s. List its peaks in one cell.")
-        elif cell:
+        if index in used or key in _NAME_KEYS:
+            continue
+        if match := re.fullmatch(r"(height|size)[0-9]*", key):
+            if not locus or measured[match[1]].setdefault(locus, index) != index:
+                raise InputError(f"each column of {match[1]}s must follow its locus, and list its peaks in one cell.")
+        elif is_known_locus(_locus_of(cell)) or (index >= start and any(map(_ALLELES.fullmatch, table.cells(index)))):
+            if not cell:
+                raise InputError(f"column {index + 1} holds alleles but has no header. Name its locus.")
             locus = locus_name(_locus_of(cell))
             alleles[locus] = (*alleles.get(locus, ()), index)
-    return SampleRows(name, alleles, measured["height"], measured["size"], tuple(unread))
+        elif cell:
+            unread.append(" ".join(filter(str.isprintable, cell.split())))
+    return LocusColumns(alleles, measured["height"], measured["size"], tuple(unread))
+
+
+def role_column(header: Row) -> int | None:
+    return find_column(header, "knownqueried", "queriedknown")
+
+
+def is_sample_rows(header: Row) -> bool:
+    """One row for each sample or person, and columns for the loci."""
+    named = len(header) > 1 and first_locus(header) is not None and _name_column(header) is not None
+    return named or (len(header) > 2 and bool(role_column(header)))
+
+
+def sample_rows(table: Table) -> tuple[int, LocusColumns]:
+    """The column of names, and those of the loci."""
+    role = role_column(table.header)
+    name = _name_column(table.header) or 0
+    return name, locus_columns(table, role or first_locus(table.header) or 0, (name, role))

@@ -3,8 +3,9 @@
 import csv
 import hashlib
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Literal
 
@@ -16,9 +17,18 @@ from likeltd import limits
 from likeltd._core.automaton import Integers
 from likeltd._values import listing
 from likeltd.errors import InputError, LimitError
-from likeltd.formats.columns import MarkerRows, SampleRows, marker_rows, sample_rows
+from likeltd.formats.columns import (
+    MARKER_ROWS,
+    SAMPLE_ROWS,
+    LocusColumns,
+    MarkerRows,
+    is_sample_rows,
+    marker_rows,
+    sample_rows,
+)
 from likeltd.formats.files import PathLike, best_text, reading
-from likeltd.formats.tables import Header, Layout, Row, find_header, is_blank
+from likeltd.formats.readers import read_references
+from likeltd.formats.tables import Header, Layout, Table, find_header, is_blank, text_rows
 from likeltd.profiles.alleles import parse_allele, parse_alleles
 from likeltd.profiles.database import Database, GenotypeCodes
 from likeltd.profiles.loci import is_autosomal, locus_name
@@ -27,10 +37,7 @@ from likeltd.profiles.origin import Source, located
 _HEAD_BYTES = 2**18
 _BLOCK_BYTES = 2**21
 _BAD = -1
-_LAYOUTS: list[Layout[Callable[[Row], MarkerRows | SampleRows | None]]] = [
-    Layout("Sample Name, Marker, Allele 1, Allele 2", marker_rows, marker_rows),
-    Layout("Sample Name, then one or two columns for each locus", sample_rows, sample_rows),
-]
+_LAYOUTS = [Layout(MARKER_ROWS, marker_rows, None), Layout(SAMPLE_ROWS, is_sample_rows, None)]
 
 
 def _distinct(block: pa.RecordBatch, columns: Sequence[int]) -> tuple[list[tuple[str, ...]], Integers]:
@@ -97,12 +104,14 @@ class _Reader:
             yield from mended()
         yield from mended()
 
-    def by_sample(self, blocks: Iterator[pa.RecordBatch], plan: SampleRows) -> tuple[list[str], list[str], np.ndarray]:
+    def by_sample(
+        self, blocks: Iterator[pa.RecordBatch], name: int, plan: LocusColumns
+    ) -> tuple[list[str], list[str], np.ndarray]:
         loci = [locus for locus in plan.alleles if is_autosomal(locus)]
         names: list[str] = []
         parts = [np.empty((0, len(loci)), np.uint16)]
         for block in blocks:
-            own = [str(name).strip() for name in block.column(plan.name).to_pylist()]
+            own = [str(cell).strip() for cell in block.column(name).to_pylist()]
             codes = np.empty((len(loci), len(block)), np.int32)
             reasons: dict[int, str] = {}
             for at, locus in enumerate(loci):
@@ -170,7 +179,12 @@ def _repeats_header(marker: str) -> bool:
 
 
 def read_database(path: PathLike) -> Database:
-    """A table with a row for each profile, or for each profile and marker. It may be gzipped."""
+    """A table with a row for each profile, or for each profile and marker. It may be gzipped.
+
+    Workbooks and CODIS files are read whole, as references, and a bad row in one is an error.
+    """
+    if Path(path).suffix.lower() in (".xlsx", ".xml"):
+        return Database.of(read_references(path))
     with located(str(path)), reading():
         with Path(path).open("rb") as stream:
             source = Source(str(path), hashlib.file_digest(stream, "sha256").hexdigest())
@@ -180,13 +194,14 @@ def read_database(path: PathLike) -> Database:
             if len(head) == _HEAD_BYTES:  # end on a whole line, in any encoding
                 head = head[: head.rfind(b"\n") // 2 * 2] if head[1:2] in b"\xfe\xff" else head.rpartition(b"\n")[0]
             text = best_text(head)
-            header, make_plan = find_header(str(text), _LAYOUTS, "a profile database")
+            header, _ = find_header(str(text), _LAYOUTS, "a profile database")
             blocks = reader.blocks(path, text.encoding.replace("utf_8", "utf8"), header)
-            plan = make_plan(header.cells)
-            assert plan is not None
-            names, loci, codes = (
-                reader.by_marker(blocks, plan) if isinstance(plan, MarkerRows) else reader.by_sample(blocks, plan)
-            )
+            if plan := marker_rows(header.cells):
+                names, loci, codes = reader.by_marker(blocks, plan)
+            else:
+                rows = islice(text_rows(str(text), header.separator), header.line + 100)
+                padded = [(line, cells + [""] * len(header.cells)) for line, cells in rows if line > header.line]
+                names, loci, codes = reader.by_sample(blocks, *sample_rows(Table(header.cells, padded, source)))
         except (pa.ArrowInvalid, UnicodeError) as error:
             raise InputError(f"cannot be read as a table ({error}). Save it as CSV in UTF-8.") from error
         if not names:

@@ -58,15 +58,22 @@ def check_output(path: PathLike, inputs: Iterable[PathLike]) -> None:
         raise InputError(f"Cannot write {path}: it is one of the inputs. Choose another name.")
 
 
-def write_text(path: PathLike, text: str, inputs: Iterable[PathLike] = ()) -> None:
+def write_bytes(path: PathLike, data: bytes, inputs: Iterable[PathLike] = (), make_folder: bool = False) -> None:
     """Write a file whole or not at all."""
-    check_output(path, inputs)
     target = Path(path).resolve()
     draft = target.with_name(f".{secrets.token_hex(8)}.part")
     try:
-        draft.write_text(text, encoding="utf-8", newline="")
-        draft.replace(target)
+        if make_folder:
+            target.parent.mkdir(parents=True, exist_ok=True)
+        check_output(path, inputs)
+        try:
+            draft.write_bytes(data)
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"Cannot write {path}: {error.strerror}.") from error
-    finally:
-        draft.unlink(missing_ok=True)
+
+
+def write_text(path: PathLike, text: str, inputs: Iterable[PathLike] = ()) -> None:
+    write_bytes(path, text.encode(), inputs)

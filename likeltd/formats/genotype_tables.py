@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from likeltd.formats.files import PathLike, write_text
-from likeltd.formats.tables import Layout, Row, Table, as_csv, header_key, parse_number, read_table
+from likeltd.formats.sheets import Row
+from likeltd.formats.tables import Input, Layout, Table, as_csv, header_key, input_name, parse_number, read_table
 from likeltd.profiles.alleles import Allele, parse_bin
 from likeltd.profiles.genotypes import LocusGenotypes, ProbabilisticGenotype
 from likeltd.profiles.loci import is_autosomal, locus_name
@@ -40,10 +41,10 @@ def _read(table: Table) -> list[ProbabilisticGenotype]:
     return people
 
 
-def read_genotypes(path: PathLike) -> list[ProbabilisticGenotype]:
+def read_genotypes(path: Input) -> list[ProbabilisticGenotype]:
     """One for each contributor in the file."""
     table, read = read_table(path, [Layout(", ".join(_COLUMNS), _is_header, _read)], "probabilistic genotypes")
-    with located(str(path)):
+    with located(input_name(path)):
         return read(table)
 
 

@@ -1,72 +1,182 @@
 """Read evidence, references and populations, whichever layout a file has."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
+from fnmatch import fnmatchcase
+from typing import TypeAlias, TypeVar, cast
 
-from likeltd.formats import r_likeltd
-from likeltd.formats.files import PathLike
-from likeltd.formats.tables import Layout, read_table
+from likeltd import limits
+from likeltd._values import as_tuple, listing
+from likeltd.errors import InputError
+from likeltd.formats import codis, exports, population_tables, r_calls, store
+from likeltd.formats.columns import MARKER_ROWS, SAMPLE_ROWS, is_sample_rows, marker_rows
+from likeltd.formats.exports import Export
+from likeltd.formats.files import PathLike, read_bytes
+from likeltd.formats.kit_tables import read_kit
+from likeltd.formats.sheets import is_frame
+from likeltd.formats.tables import Input, Layout, Table, input_name, parse_table, read_table
+from likeltd.profiles.alleles import Allele
+from likeltd.profiles.calling import Calling, Thresholds, call_alleles, measured_lengths
 from likeltd.profiles.case import Case, Names
 from likeltd.profiles.evidence import Evidence
 from likeltd.profiles.kits import Kit
-from likeltd.profiles.origin import check_distinct, located
+from likeltd.profiles.loci import is_autosomal, locus_name
+from likeltd.profiles.origin import Source, check_distinct, located
 from likeltd.profiles.populations import Population
 from likeltd.profiles.references import Profile
+from likeltd.profiles.samples import Sample
 
-_EVIDENCE = [
-    Layout(
-        "Stain, Profiling system, Plate/Run, a column for Allelic or Uncertain, then the loci",
-        r_likeltd.is_evidence,
-        r_likeltd.read_evidence,
-    )
+T = TypeVar("T")
+Layouts: TypeAlias = Sequence[Layout[Callable[[Table], T]]]
+
+_EXPORTS: Layouts[Export] = [
+    Layout(MARKER_ROWS, marker_rows, exports.read_marker_rows),
+    Layout(SAMPLE_ROWS, is_sample_rows, exports.read_sample_rows),
+    Layout("Marker, then two columns for each person", exports.is_person_columns, exports.read_person_columns),
 ]
-_REFERENCES = [Layout("Individual, known/queried, then the loci", r_likeltd.is_references, r_likeltd.read_references)]
-_POPULATIONS = [Layout("Marker, Allele, BP, then the groups", r_likeltd.is_population, r_likeltd.read_population)]
+_EVIDENCE: Layouts[Export | Evidence] = [Layout(r_calls.DESCRIPTION, r_calls.is_calls, r_calls.read_calls), *_EXPORTS]
 
 
-def read_evidence(path: PathLike) -> Evidence:
-    table, read = read_table(path, _EVIDENCE, "a crime scene profile")
-    with located(str(path)):
-        return read(table)
+def _read(given: Input, layouts: Layouts[T], what: str) -> tuple[T | Export, Source | None]:
+    if is_frame(given):
+        table, read = read_table(given, layouts, what)
+    else:
+        with located(str(given)):
+            data, source = read_bytes(cast(PathLike, given))
+            if codis.is_xml(data):
+                return codis.read_codis(data), source
+            table, read = parse_table(data, source, layouts, what)
+    with located(input_name(given)):
+        return read(table), table.source
 
 
-def read_references(path: PathLike) -> list[Profile]:
-    table, read = read_table(path, _REFERENCES, "reference profiles")
-    with located(str(path)):
-        people = read(table)
+def _chosen(names: Sequence[str], patterns: Names, one_stain: bool) -> list[str]:
+    """A pattern that is exactly a sample's name means that sample alone."""
+    wanted: set[str] = set()
+    for pattern in as_tuple(patterns):
+        matches = [pattern] if pattern in names else [name for name in names if fnmatchcase(name, pattern)]
+        if not matches:
+            raise InputError(f"no sample matches {pattern!r}. The samples are: {listing(names, 100)}.")
+        wanted.update(matches)
+    if not wanted and len(names) > 1 and not one_stain:
+        raise InputError(f"choose this stain's replicates with --sample, from: {listing(names, 100)}.")
+    limits.check(len(wanted or names), limits.REPLICATES, "replicates")
+    return [name for name in names if name in wanted or not wanted]
+
+
+def _lengths_elsewhere(export: Export, samples: list[Sample]) -> dict[str, dict[Allele, float]]:
+    """For loci that dropped out in full, the sizes of the file's other samples."""
+    found = measured_lengths(samples)
+    needed = {locus for sample in samples for locus in sample.peaks if is_autosomal(locus)}
+    for load in list(export.samples.values())[:200]:
+        if not found or needed <= found.keys():
+            break
+        with suppress(InputError):
+            found = measured_lengths([load()]) | found
+    return {locus: lengths for locus, lengths in found.items() if locus in needed}
+
+
+def read_export(path: Input) -> Export:
+    """The samples of a laboratory's file, before any allele is called."""
+    return _read(path, _EXPORTS, "a table of samples")[0]
+
+
+def evidence_of(
+    export: Export, samples: Names, calling: Calling, kit: Kit | None, exclude_loci: Names, source: Source | None
+) -> Evidence:
+    chosen = [export.samples[name]() for name in _chosen(list(export.samples), samples, export.one_stain)]
+    notes = [f"Columns that are not loci were not read: {listing(export.unread)}."] if export.unread else []
+    lengths = {} if kit else _lengths_elsewhere(export, chosen)
+    return call_alleles(
+        chosen, calling, kit=kit, exclude_loci=exclude_loci, lengths=lengths, notes=notes, source=source
+    )
+
+
+def read_evidence(
+    path: Input,
+    samples: Names = (),
+    calling: Calling | None = None,
+    *,
+    kit: Kit | PathLike | None = None,
+    exclude_loci: Names = (),
+) -> Evidence:
+    """`samples` are names or patterns, such as `*_3D3`, that choose the stain's replicates."""
+    kit = _kit(kit)
+    found, source = _read(path, _EVIDENCE, "a crime scene profile")
+    with located(input_name(path)):
+        if isinstance(found, Export):
+            return evidence_of(found, samples, calling or Calling(), kit, exclude_loci, source)
+        names = _chosen([run.name for run in found.replicates], samples, one_stain=True)
+        unused = ["The evidence is already called, so calling settings had no effect."] * (
+            calling not in (None, Calling())
+        )
+        return Evidence((run for run in found.replicates if run.name in names), [*found.notes, *unused], source)
+
+
+def read_references(path: Input, exclude_loci: Names = ()) -> list[Profile]:
+    """Everyone in the file. Their alleles at `exclude_loci` are not looked at."""
+    export, source = _read(path, _EXPORTS, "reference profiles")
+    excluded = set(map(locus_name, as_tuple(exclude_loci)))
+    people = []
+    with located(input_name(path)):
+        for name, load in export.samples.items():
+            alleles = {at: [peak.label for peak in peaks] for at, peaks in load().peaks.items() if at not in excluded}
+            people.append(Profile(name, alleles, export.roles.get(name), source, export.unread))
         check_distinct((person.name for person in people), "reference profiles")
     return people
 
 
-def read_population(path: PathLike, group: str | None = None, size: int | None = None) -> Population:
-    """`size` is the number of alleles sampled, for a table of frequencies."""
-    table, read = read_table(path, _POPULATIONS, "a population table")
-    with located(str(path)):
-        return read(table, group, size)
+def read_population(path: Input, group: str | None = None, size: int | None = None) -> Population:
+    """From a file, or by a name that `likeltd data list` shows. `size` is the number of alleles sampled."""
+    given = path if is_frame(path) else store.locate(cast(PathLike, path))
+    table, read = read_table(given, population_tables.LAYOUTS, "a population table")
+    with located(input_name(given)):
+        return read(table, group).population(table, size)
+
+
+def _kit(kit: Kit | PathLike | None) -> Kit | None:
+    return kit if kit is None or isinstance(kit, Kit) else read_kit(kit)
 
 
 def read_case(
-    evidence: PathLike | Evidence,
-    references: PathLike | Iterable[PathLike | Profile],
-    population: PathLike | Population,
+    evidence: Input | Evidence,
+    references: Input | Iterable[Input | Profile],
+    population: Input | Population,
     group: str | None = None,
     *,
     population_size: int | None = None,
     queried: Names = (),
     known: Names = (),
     non_contributors: Names = (),
-    kit: Kit | str | None = None,
+    kit: Kit | PathLike | None = None,
     exclude_loci: Names = (),
+    samples: Names = (),
+    threshold: Thresholds = None,
+    uncertain_from: Thresholds = None,
+    stutter_rules: Mapping[str, float | Sequence[float]] | None = None,
+    stutter_filtered: bool = False,
+    drop_off_ladder: bool = False,
 ) -> Case:
-    """Read a case from its files. Any of them can be an object that is already in memory."""
-    sources = [references] if isinstance(references, str | os.PathLike) else references
-    return Case(
-        evidence if isinstance(evidence, Evidence) else read_evidence(evidence),
-        [person for item in sources for person in ([item] if isinstance(item, Profile) else read_references(item))],
-        population if isinstance(population, Population) else read_population(population, group, population_size),
-        queried=queried,
-        known=known,
-        non_contributors=non_contributors,
-        kit=kit,
-        exclude_loci=exclude_loci,
-    )
+    """Read a case from files or data frames. Any part can be an object that is already in memory.
+
+    The arguments from `threshold` on are those of `Calling`.
+    """
+    kit, exclude_loci = _kit(kit), as_tuple(exclude_loci)
+    calling = Calling(threshold, uncertain_from, stutter_rules or {}, stutter_filtered, drop_off_ladder)
+    if not isinstance(evidence, Evidence):
+        evidence = read_evidence(evidence, samples, calling, kit=kit, exclude_loci=exclude_loci)
+    elif samples or calling != Calling():
+        raise InputError("This evidence is already read and called, so samples and thresholds cannot be applied.")
+    if not isinstance(population, Population):
+        population = read_population(population, group, population_size)
+    elif group or population_size:
+        raise InputError("This population is already read, so a group or size cannot be applied.")
+    single = isinstance(references, str | os.PathLike) or is_frame(references)
+    people = [
+        person
+        for item in cast(Iterable[Input | Profile], [references] if single else references)
+        for person in ([item] if isinstance(item, Profile) else read_references(item, exclude_loci))
+    ]
+    roles = {"queried": queried, "known": known, "non_contributors": non_contributors}
+    return Case(evidence, people, population, kit=kit, exclude_loci=exclude_loci, **roles)

@@ -1,4 +1,4 @@
-"""Delimited text as rows of cells. The header row shows which separator and which layout a file has."""
+"""Tables from delimited text, workbooks and data frames. The header row shows which layout a table has."""
 
 import csv
 import re
@@ -10,13 +10,16 @@ from typing import Generic, TypeAlias, TypeVar
 
 from likeltd.errors import InputError
 from likeltd.formats.files import PathLike, best_text, read_bytes
+from likeltd.formats.sheets import DataFrame, Row, Rows, frame_rows, is_frame, is_workbook, workbook_sheets
 from likeltd.profiles.origin import Source, located
 
 T = TypeVar("T")
-Row: TypeAlias = list[str]
+T_co = TypeVar("T_co", covariant=True)
+Input: TypeAlias = PathLike | DataFrame
 
 _SEPARATORS = "\t;,| "
 _TITLE_ROWS = 50
+_HEAD = 2**18
 
 
 def header_key(cell: str) -> str:
@@ -25,7 +28,7 @@ def header_key(cell: str) -> str:
 
 
 def is_blank(cell: str) -> bool:
-    return cell.upper() in ("", "NA", "N/A", "-")
+    return not cell or cell.upper() in ("NA", "N/A", "-")
 
 
 def find_column(header: Row, *keys: str) -> int | None:
@@ -43,7 +46,7 @@ def find_column(header: Row, *keys: str) -> int | None:
 class Header:
     cells: Row
     line: int
-    separator: str
+    separator: str = ""
 
 
 @dataclass(frozen=True)
@@ -52,10 +55,7 @@ class Table:
     rows: list[tuple[int, Row]]
     """Each row's line number and cells. Rows are as wide as the header; blank ones are left out."""
     source: Source | None
-
-    @property
-    def keys(self) -> list[str]:
-        return [header_key(cell) for cell in self.header]
+    """None for a data frame."""
 
     def column(self, *keys: str) -> int | None:
         return find_column(self.header, *keys)
@@ -65,69 +65,105 @@ class Table:
             raise InputError(f"there is no column headed {keys[0]}.")
         return index
 
-    def named_columns(self, start: int) -> list[int]:
-        """The columns from `start` on that have a header. One with values but no header is an error."""
-        for index in range(start, len(self.header)):
-            if not self.header[index]:
-                for line, cells in self.rows:
-                    if cells[index]:
-                        raise InputError(f"line {line}: {cells[index]!r} is in a column with no header.")
-        return [index for index in range(start, len(self.header)) if self.header[index]]
+    def cells(self, column: int) -> Iterator[str]:
+        return (cells[column] for _, cells in self.rows)
 
 
 @dataclass(frozen=True)
-class Layout(Generic[T]):
+class Layout(Generic[T_co]):
     description: str
     recognises: Callable[[Row], object]
     """Whether a row is this layout's header."""
-    read: T
+    read: T_co
 
 
-def _rows(text: str, separator: str) -> Iterator[tuple[int, Row]]:
+def text_rows(text: str, separator: str) -> Rows:
     reader = csv.reader(StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+    line = 0
     try:
         for cells in reader:
-            if any(row := [cell.strip() for cell in cells]):
-                yield reader.line_num, row
+            if reader.line_num > line + 1 and any("\n" in cell and cell.count(separator) > 1 for cell in cells):
+                raise csv.Error("a cell runs on into the next row")
+            line = reader.line_num
+            if any(row := list(map(str.strip, cells))):
+                yield line, row
     except csv.Error as error:
-        raise InputError(f"line {reader.line_num}: {error}. Look for a quotation mark with no partner.") from error
+        raise InputError(f"line {line + 1}: {error}. Look for a quotation mark with no partner.") from error
 
 
-def _table(header: Row, rows: Iterator[tuple[int, Row]], source: Source) -> Table:
-    width = len(header)
-    body = []
-    for line, cells in rows:
-        if any(cells[width:]):
-            raise InputError(
-                f"line {line} has more cells than the header. A cell that holds the separator, such as a "
-                "list of alleles, needs quotation marks."
-            )
-        if cells != header:
-            body.append((line, cells[:width] + [""] * (width - len(cells))))
-    if not body:
-        raise InputError("there is a header but no rows.")
-    return Table(header, body, source)
+def _first_header(rows: Rows, layouts: Sequence[Layout[T]], separator: str = "") -> tuple[Header, T] | None:
+    for line, cells in islice(rows, _TITLE_ROWS):
+        for layout in layouts:
+            if layout.recognises(cells):
+                return Header(cells, line, separator), layout.read
+    return None
+
+
+def _no_header(layouts: Sequence[Layout[T]], what: str) -> InputError:
+    expected = "".join(f"\n  {layout.description}" for layout in layouts)
+    return InputError(f"found no header for {what}. Expected one of:{expected}")
 
 
 def find_header(text: str, layouts: Sequence[Layout[T]], what: str) -> tuple[Header, T]:
     """The first row that is the header of one of these layouts, and that layout's reader."""
+    problems = []
     for separator in _SEPARATORS:
-        for line, cells in islice(_rows(text, separator), _TITLE_ROWS):
-            for layout in layouts:
-                if layout.recognises(cells):
-                    return Header(cells, line, separator), layout.read
-    expected = "; or ".join(layout.description for layout in layouts)
-    raise InputError(f"found no header for {what}. Expected {expected}.")
+        try:
+            if found := _first_header(text_rows(text[:_HEAD], separator), layouts, separator):
+                return found
+        except InputError as problem:  # it matters only if no other separator makes sense of the file
+            problems.append(problem)
+    raise problems[0] if problems else _no_header(layouts, what)
 
 
-def read_table(path: PathLike, layouts: Sequence[Layout[T]], what: str) -> tuple[Table, T]:
-    """The table in a file, and the reader of the layout that it has."""
-    with located(str(path)):
-        data, source = read_bytes(path)
+def _table(header: Header, rows: Rows, source: Source | None) -> Table:
+    width = len(header.cells)
+    body = []
+    for line, cells in rows:
+        if len(cells) != width:
+            if line > header.line and any(cells[width:]):
+                raise InputError(
+                    f"line {line} has more cells than the header. A cell that holds the separator, such as a "
+                    "list of alleles, needs quotation marks."
+                )
+            cells = cells[:width] + [""] * (width - len(cells))
+        if line > header.line and cells != header.cells:
+            body.append((line, cells))
+    if not body:
+        raise InputError("there is a header but no rows.")
+    return Table(header.cells, body, source)
+
+
+def parse_table(data: bytes, source: Source, layouts: Sequence[Layout[T]], what: str) -> tuple[Table, T]:
+    if not is_workbook(data):
         text = str(best_text(data))
         header, read = find_header(text, layouts, what)
-        rows = (row for row in _rows(text, header.separator) if row[0] > header.line)
-        return _table(header.cells, rows, source), read
+        return _table(header, text_rows(text, header.separator), source), read
+    return _one_sheet(workbook_sheets(data), source, layouts, what)
+
+
+def _one_sheet(
+    sheets: dict[str, list[tuple[int, Row]]], source: Source | None, layouts: Sequence[Layout[T]], what: str
+) -> tuple[Table, T]:
+    headers = {name: found for name, rows in sheets.items() if (found := _first_header(iter(rows), layouts))}
+    if not headers:
+        raise _no_header(layouts, what)
+    if len(headers) > 1:
+        raise InputError(f"the sheets {', '.join(map(repr, headers))} could each hold {what}. Keep one in the file.")
+    [(name, (header, read))] = headers.items()
+    return _table(header, iter(sheets[name]), source), read
+
+
+def input_name(given: Input) -> str:
+    return "the data frame" if is_frame(given) else str(given)
+
+
+def read_table(given: Input, layouts: Sequence[Layout[T]], what: str) -> tuple[Table, T]:
+    """The table in a file or a data frame, and the reader of the layout that it has."""
+    with located(input_name(given)):
+        if is_frame(given):
+            return _one_sheet({"": list(frame_rows(given))}, None, layouts, what)
+        return parse_table(*read_bytes(given), layouts, what)  # type: ignore[arg-type]
 
 
 def as_csv(rows: Iterable[Iterable[object]]) -> str:
@@ -140,10 +176,17 @@ def as_csv(rows: Iterable[Iterable[object]]) -> str:
     return out.getvalue()
 
 
-def parse_number(cell: str, what: str) -> float:
-    """A number with a decimal point or a decimal comma."""
-    if re.fullmatch(r"[1-9][0-9]{0,2},[0-9]{3}", cell):
-        raise InputError(f"the {what} {cell!r} could have a decimal comma or a thousands separator. Retype it.")
-    if not re.fullmatch(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]{1,3})?", cell):
-        raise InputError(f"the {what} {cell!r} is not a number.")
+_NUMBER = re.compile(r"[+-]?([0-9]+[.,]?[0-9]*|[.,][0-9]+)([eE][+-]?[0-9]{1,3})?")
+_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}([.,])[0-9]{3}")
+
+
+def parse_number(cell: str, what: str, grouping: str = "") -> float:
+    """A number with a decimal point or a decimal comma.
+
+    `grouping` holds the marks that could be thousands separators, for quantities that run to thousands.
+    """
+    if grouping and (match := _THOUSANDS.fullmatch(cell)) and match[1] in grouping:
+        raise InputError(f"the {what} {cell!r} could have a decimal mark or a thousands separator. Retype it.")
+    if not _NUMBER.fullmatch(cell):
+        raise InputError(f"the {what} {cell[:40]!r} is not a number.")
     return float(cell.replace(",", "."))

@@ -42,7 +42,11 @@ def frequency_notes(case: Case, adj: float, min_frequency: float) -> list[str]:
             raised += [f"{locus} {allele}" for allele in observed if frequencies.get(allele, 0) < min_frequency]
     notes = []
     if counted and case.queried:
-        notes.append(f"Sampling adjustment: {adj:g} added to the count of each queried allele copy.")
+        sizes = sorted(case.population.sizes[locus] for locus in counted)
+        sampled = " to ".join(dict.fromkeys(f"{size:g}" for size in (sizes[0], sizes[-1])))
+        notes.append(
+            f"Sampling adjustment: {adj:g} added for each queried allele copy, to counts of {sampled} alleles."
+        )
     if unseen:
         notes.append(f"Not in the population table, so given a count of 1: {', '.join(unseen)}.")
     if uncounted := [locus for locus in case.loci if locus not in counted]:

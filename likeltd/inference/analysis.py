@@ -16,7 +16,8 @@ from likeltd.formats.case_file import (
     stated,
 )
 from likeltd.formats.files import PathLike
-from likeltd.formats.readers import read_case, read_references
+from likeltd.formats.kit_tables import read_kit
+from likeltd.formats.readers import read_evidence, read_population, read_references
 from likeltd.genetics.relatives import Relative
 from likeltd.inference.evaluation import evaluate
 from likeltd.inference.fitting import Progress
@@ -24,7 +25,11 @@ from likeltd.inference.results import Result
 from likeltd.models.explanation import fewest_unknowns
 from likeltd.models.hypotheses import Hypothesis, defence_hypothesis, prosecution_hypothesis
 from likeltd.models.parameters import Parameters
+from likeltd.profiles.calling import Calling
 from likeltd.profiles.case import Case
+from likeltd.profiles.evidence import Evidence
+from likeltd.profiles.kits import Kit
+from likeltd.profiles.populations import Population
 from likeltd.profiles.references import Profile
 
 
@@ -34,22 +39,42 @@ class Analysis:
     case_file: str | None = None
 
     @cached_property
-    def case(self) -> Case:
-        settings = self.settings
-        if settings.evidence is None:
+    def kit(self) -> Kit | None:
+        return None if self.settings.kit is None else read_kit(self.settings.kit)
+
+    @property
+    def calling(self) -> Calling:
+        given = self.settings
+        return Calling(
+            given.threshold, given.uncertain_from, given.stutter_rule, given.stutter_filtered, given.drop_off_ladder
+        )
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        given = self.settings
+        if given.evidence is None:
             raise InputError("Give the crime scene profile (--evidence), or a case file that names it.")
-        if settings.population is None:
+        return read_evidence(given.evidence, given.sample, self.calling, kit=self.kit, exclude_loci=given.exclude_locus)
+
+    @cached_property
+    def population(self) -> Population:
+        if self.settings.population is None:
             raise InputError("Give a population table (--population). There is no default.")
-        people = [person for path in as_tuple(settings.references) for person in read_references(path)]
-        return read_case(
-            settings.evidence,
-            people,
-            settings.population,
-            settings.group,
-            population_size=settings.population_size,
-            kit=settings.kit,
-            exclude_loci=settings.exclude_locus,
-            **self._roles(people),
+        return read_population(self.settings.population, self.settings.group, self.settings.population_size)
+
+    @property
+    def reference_files(self) -> tuple[str, ...]:
+        return as_tuple(self.settings.references)
+
+    @cached_property
+    def people(self) -> list[Profile]:
+        return [one for path in self.reference_files for one in read_references(path, self.settings.exclude_locus)]
+
+    @cached_property
+    def case(self) -> Case:
+        excluded = self.settings.exclude_locus
+        return Case(
+            self.evidence, self.people, self.population, kit=self.kit, exclude_loci=excluded, **self._roles(self.people)
         )
 
     @property
@@ -104,7 +129,7 @@ class Analysis:
     def options(self, fixed: ParameterValues | None = None) -> dict[str, Any]:
         """The keyword arguments of a hypothesis. `fixed` adds to the values fixed on both sides."""
         settings = self.settings
-        options = stated(settings, "dropin", "fst", "adj", "min_frequency", "coancestry")
+        options = stated(settings, "model", "dropin", "fst", "adj", "min_frequency", "coancestry")
         if settings.linkage is not True:
             options["linkage"] = {pair.loci: pair.recombination for pair in settings.linkage or ()}
         values = stated(settings.fixed) | (stated(fixed) if fixed else {}) | stated(settings, "power")

@@ -104,13 +104,19 @@ def _exclusion(prosecution: Hypothesis, defence: Hypothesis) -> str | None:
     return describe(prosecution, ours) if ours else None
 
 
-def _notes(prosecution: Hypothesis, defence: Hypothesis) -> Iterator[str]:
-    case = prosecution.case
+def stain_notes(hypothesis: Hypothesis) -> Iterator[str]:
+    """Everything that was left out or assumed in going from the files to this hypothesis."""
+    case = hypothesis.case
+    yield from case.evidence.calling_notes()
     yield from case.notes
-    yield from frequency_notes(case, prosecution.adj, prosecution.min_frequency)
+    yield from frequency_notes(case, hypothesis.adj, hypothesis.min_frequency)
     if all(map(case.lengths.covers, case.loci)):
         yield f"Fragment lengths are from {case.lengths.source}."
-    linked = any(set(pair) <= set(case.loci) for pair in prosecution.linkage)
+
+
+def _notes(prosecution: Hypothesis, defence: Hypothesis) -> Iterator[str]:
+    yield from stain_notes(prosecution)
+    linked = any(set(pair) <= set(prosecution.case.loci) for pair in prosecution.linkage)
     relatives = [side.relative for side in (prosecution, defence) if side.relative]
     if linked and any(not isinstance(relative.relationship, str) for relative in relatives):
         yield "Linkage is not modelled for a relationship that is given only as (k1, k2)."

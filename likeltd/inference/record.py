@@ -83,6 +83,7 @@ def to_dict(result: Result) -> dict[str, Any]:
             for one in result.individuals
         ],
         "settings": {
+            "model": shared.model,
             "fst": shared.fst,
             "adj": shared.adj,
             "min_frequency": shared.min_frequency,
@@ -92,6 +93,7 @@ def to_dict(result: Result) -> dict[str, Any]:
             **asdict(result.search),
         },
         "replicates": [replicate.name for replicate in case.evidence.replicates],
+        "calls": [asdict(remark) for remark in case.evidence.remarks],
         "population": {"name": case.population.name, "synthetic": case.population.synthetic},
         "inputs": [asdict(source) for source in case.sources],
         "notes": list(result.notes),

@@ -12,7 +12,7 @@ from likeltd._core.layout import Floats
 from likeltd._values import counted, listing, whole_number
 from likeltd.errors import InputError
 from likeltd.inference import record, summary
-from likeltd.inference.evaluation import evaluate
+from likeltd.inference.evaluation import evaluate, stain_notes
 from likeltd.inference.fitting import Progress, fit
 from likeltd.inference.posteriors import probabilistic_genotypes
 from likeltd.inference.results import Likelihood, Result, Search
@@ -162,7 +162,11 @@ def search(
     which, strengths = by_locus.sum(axis=2).argmax(axis=1), by_locus.sum(axis=2).max(axis=1)
     expected = _expected_by_chance(genotypes, loci, typed[comparable], strengths)
 
-    notes = [*case.notes, *database.notes, *(f"Skipped {row}." for row in database.skipped[:_SKIPPED_SHOWN])]
+    notes = [
+        *stain_notes(hypothesis),
+        *database.notes,
+        *(f"Skipped {row}." for row in database.skipped[:_SKIPPED_SHOWN]),
+    ]
     if len(database.skipped) > _SKIPPED_SHOWN:
         notes.append(f"{len(database.skipped):,} rows were skipped in all. The JSON result lists every one.")
     if absent := [locus for locus in case.loci if locus not in loci]:

@@ -13,7 +13,7 @@ from likeltd.models.parameters import Parameters
 from likeltd.profiles.case import Case
 from likeltd.profiles.references import Profile
 
-SHARED_SETTINGS = ("fst", "adj", "min_frequency", "coancestry", "linkage", "penalties")
+SHARED_SETTINGS = ("model", "fst", "adj", "min_frequency", "coancestry", "linkage", "penalties")
 
 
 @dataclass(frozen=True, repr=False)
@@ -28,6 +28,7 @@ class Hypothesis:
     contributors: tuple[str, ...]
     unknowns: int
     _: KW_ONLY
+    model: str = ""
     dropin: bool = False
     relative: Relative | None = None
     fst: float = 0.02
@@ -39,6 +40,9 @@ class Hypothesis:
     fixed: Parameters = field(default_factory=Parameters)
 
     def __post_init__(self) -> None:
+        if self.case.evidence.thresholds and not self.model:
+            raise InputError("The evidence has peak heights, so choose a model (--model): discrete.")
+        assign(self, model=one_of(self.model or "discrete", ["discrete"], "The model"))
         if not isinstance(self.dropin, bool):
             raise InputError(f"dropin must be True or False, not {self.dropin!r}.")
         if not isinstance(self.linkage, Mapping):
@@ -105,6 +109,7 @@ class Hypothesis:
 
 
 class Options(TypedDict, total=False):
+    model: str
     dropin: bool
     fst: float
     adj: float

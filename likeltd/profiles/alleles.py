@@ -46,16 +46,28 @@ def parse_allele(label: AlleleLike) -> Allele:
     return allele
 
 
+def is_off_ladder(label: str) -> bool:
+    """Whether this is an instrument's word for a peak that it could not name: OL, ?, <8, NEG and the like."""
+    return bool(re.fullmatch(r"[<>]\s*[0-9.,]+|\?*|OL\b.*|OB|OMR|NEG|OFF.LADDER", label.strip(), re.IGNORECASE))
+
+
+def split_list(text: str) -> list[str]:
+    """The items of a cell in which commas, semicolons or spaces separate them."""
+    return re.findall(r"[<>]\s*[^\s,;]+|[^\s,;]+", text)
+
+
+def split_alleles(text: str) -> list[str]:
+    for whole, extra in re.findall(r"(?<![0-9.])(?=([0-9]{1,3}),([0-4])(?![0-9.]))", text):
+        if int(whole) > int(extra):
+            raise InputError(
+                f"'{whole},{extra}' could be the allele {whole}.{extra} or two alleles. Write "
+                f"{whole}.{extra} for the one, or list the two with the smaller first."
+            )
+    return split_list(text)
+
+
 def parse_alleles(labels: AlleleLike | Iterable[AlleleLike]) -> list[Allele]:
-    """Several alleles: a collection, or one text in which commas, semicolons or spaces separate them."""
+    """Several alleles: a collection, or one text that lists them."""
     if isinstance(labels, Allele | int | float):
         return [parse_allele(labels)]
-    if isinstance(labels, str):
-        for whole, extra in re.findall(r"(?<![0-9.])(?=([0-9]+),([0-4])(?![0-9.]))", labels):
-            if int(whole) > int(extra):
-                raise InputError(
-                    f"'{whole},{extra}' could be the allele {whole}.{extra} or two alleles. Write "
-                    f"{whole}.{extra} for the one, or list the two with the smaller first."
-                )
-        labels = re.findall(r"[^\s,;]+", labels)
-    return [parse_allele(label) for label in labels]
+    return list(map(parse_allele, split_alleles(labels) if isinstance(labels, str) else labels))

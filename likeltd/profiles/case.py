@@ -12,7 +12,7 @@ from likeltd.profiles.evidence import Evidence
 from likeltd.profiles.kits import Kit, named_kit
 from likeltd.profiles.lengths import FragmentLengths, fragment_lengths
 from likeltd.profiles.loci import is_autosomal, is_known_locus, locus_name
-from likeltd.profiles.origin import Source, check_distinct, checked_name
+from likeltd.profiles.origin import Source, check_distinct, checked_name, located
 from likeltd.profiles.populations import Population
 from likeltd.profiles.references import Profile
 
@@ -82,8 +82,9 @@ class Case:
                     f"{holder} lacks {listing(missing)}, which the evidence has. Supply what is missing, "
                     "or leave it out by name (--exclude-locus, or exclude_loci)."
                 )
-        for locus in self.loci:
-            self.population.total(locus)
+        with located(self.population.source.path if self.population.source else ""):
+            for locus in self.loci:
+                self.population.total(locus)
         for name in self.typed:
             if not any(locus in self.references[name].genotypes for locus in self.loci):
                 raise InputError(f"{name} is not typed at any locus of the evidence. Check the profile.")
@@ -95,7 +96,7 @@ class Case:
 
     @property
     def lengths(self) -> FragmentLengths:
-        return fragment_lengths(self.kit, self.population)
+        return fragment_lengths(self.kit, self.evidence, self.population, self.loci)
 
     @property
     def sources(self) -> tuple[Source, ...]:

@@ -1,11 +1,12 @@
 """The crime scene profile: which alleles are present or uncertain in each replicate."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TypeAlias
+from typing import ClassVar, TypeAlias
 
 from likeltd import limits
-from likeltd._values import FrozenMap, assign, listing
+from likeltd._values import FrozenMap, assign, counted, listing
 from likeltd.errors import InputError
 from likeltd.profiles.alleles import Allele, AlleleLike, parse_alleles
 from likeltd.profiles.loci import by_locus, is_autosomal, locus_name
@@ -26,6 +27,26 @@ def other_markers(given: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(locus_name(locus) for locus in given if not is_autosomal(locus)))
 
 
+def _frozen(values: Mapping[str, Mapping[Allele, float]]) -> FrozenMap[str, FrozenMap[Allele, float]]:
+    return by_locus((locus, FrozenMap(sorted(own.items()))) for locus, own in values.items() if own)
+
+
+@dataclass(frozen=True)
+class Remark:
+    """A peak that was not called present, and why."""
+
+    UNDER_THRESHOLD: ClassVar[str] = "under the threshold"
+
+    replicate: str
+    locus: str
+    allele: str
+    height: float | None
+    call: str
+    """`uncertain`, `absent` or `dropped`."""
+    reason: str
+    detail: str = ""
+
+
 @dataclass(frozen=True, init=False)
 class Replicate:
     """One profiling run of the stain.
@@ -37,10 +58,18 @@ class Replicate:
     name: str
     present: Mapping[str, tuple[Allele, ...]]
     uncertain: Mapping[str, tuple[Allele, ...]]
+    heights: Mapping[str, Mapping[Allele, float]] = field(repr=False)
+    """Of the peaks at or above the threshold, whatever their calls. `call_alleles` fills them in."""
     left_out: tuple[str, ...] = field(repr=False)
     """The markers that were given but are not autosomal STRs."""
 
-    def __init__(self, name: str, present: AllelesByLocus, uncertain: AllelesByLocus = FrozenMap()) -> None:
+    def __init__(
+        self,
+        name: str,
+        present: AllelesByLocus,
+        uncertain: AllelesByLocus = FrozenMap(),
+        heights: Mapping[str, Mapping[Allele, float]] = FrozenMap(),
+    ) -> None:
         name = checked_name(name, "replicate")
         with located(f"replicate {name}"):
             sure, unsure = (
@@ -56,22 +85,40 @@ class Replicate:
             name=name,
             present=FrozenMap((locus, sure.get(locus, ())) for locus in loci),
             uncertain=FrozenMap((locus, unsure.get(locus, ())) for locus in loci),
+            heights=_frozen(heights),
             left_out=other_markers([*present, *uncertain]),
         )
 
 
-@dataclass(frozen=True, init=False)
+@dataclass(frozen=True, init=False, repr=False)
 class Evidence:
     """The replicates of one stain."""
 
     replicates: tuple[Replicate, ...]
     notes: tuple[str, ...]
     source: Source | None
+    thresholds: Mapping[str, float]
+    """By locus. Empty if there are no peak heights."""
+    stutter_filtered: bool
+    lengths: Mapping[str, Mapping[Allele, float]]
+    """Measured fragment lengths, where there are any."""
+    remarks: tuple[Remark, ...]
 
     def __init__(
-        self, replicates: Iterable[Replicate], notes: Iterable[str] = (), source: Source | None = None
+        self,
+        replicates: Iterable[Replicate],
+        notes: Iterable[str] = (),
+        source: Source | None = None,
+        *,
+        thresholds: Mapping[str, float] = FrozenMap(),
+        stutter_filtered: bool = False,
+        lengths: Mapping[str, Mapping[Allele, float]] = FrozenMap(),
+        remarks: Iterable[Remark] = (),
     ) -> None:
-        assign(self, replicates=tuple(replicates), notes=tuple(notes), source=source)
+        assign(self, replicates=tuple(replicates), notes=tuple(notes), source=source, remarks=tuple(remarks))
+        assign(
+            self, thresholds=by_locus(thresholds.items()), stutter_filtered=stutter_filtered, lengths=_frozen(lengths)
+        )
         limits.check(len(self.replicates), limits.REPLICATES, "replicates")
         check_distinct((replicate.name for replicate in self.replicates), "replicates")
         if not self.loci:
@@ -101,3 +148,27 @@ class Evidence:
                 if fewest >= 15 and len(seen[0] & seen[1]) < 0.6 * fewest:
                     pairs.append((other.name, one.name))
         return pairs
+
+    def calling_notes(self, with_calls: bool = True) -> list[str]:
+        """The thresholds, and the remarks by replicate and reason. Without calls, only the peaks left out."""
+        by_height = defaultdict(list)
+        for locus, threshold in self.thresholds.items():
+            by_height[threshold].append(locus)
+        each = [f"{height:g}" + f" at {', '.join(loci)}" * (len(by_height) > 1) for height, loci in by_height.items()]
+        notes = [f"Threshold in RFU: {'; '.join(each)}."] if each else []
+        if each and self.stutter_filtered:
+            notes.append("Stutter is taken to have been filtered out.")
+        groups = defaultdict(list)
+        for one in self.remarks:
+            if with_calls or one.call == "dropped" or one.reason == Remark.UNDER_THRESHOLD:
+                measure = one.detail or (f"{one.height:g} RFU" if one.height else "")
+                groups[one.replicate, one.call, one.reason].append(
+                    f"{one.locus} {one.allele}" + f" ({measure})" * bool(measure)
+                )
+        for (replicate, call, reason), peaks in groups.items():
+            listed = counted(len(peaks), "peak") if reason == Remark.UNDER_THRESHOLD else ", ".join(peaks)
+            notes.append(f"In {replicate}, {call} as {reason}: {listed}.")
+        return notes
+
+    def __repr__(self) -> str:
+        return f"<Evidence at {len(self.loci)} loci: {listing(replicate.name for replicate in self.replicates)}>"

@@ -7,11 +7,19 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
-from likeltd._values import assign, listing
+from likeltd._values import assign, listing, number, one_of
 from likeltd.errors import InputError
 from likeltd.profiles.alleles import Allele
 from likeltd.profiles.loci import by_locus
 from likeltd.profiles.origin import Source
+
+DYES = ("blue", "green", "yellow", "red", "purple", "orange", "aqua", "cyan")
+
+
+def dye_name(text: str) -> str | None:
+    """From a colour or its initial. Yellow is often drawn, and called, black."""
+    word = text.strip().lower().replace("black", "yellow")
+    return next((dye for dye in DYES if word in (dye, dye[0])), None)
 
 
 @dataclass(frozen=True)
@@ -19,6 +27,14 @@ class KitLocus:
     dye: str
     repeat_bases: int
     offset: float
+
+    def __post_init__(self) -> None:
+        assign(
+            self,
+            dye=one_of(dye_name(self.dye) or self.dye, DYES, "The dye"),
+            repeat_bases=int(one_of(f"{self.repeat_bases:g}", "23456", "repeat_bases")),
+            offset=number(self.offset, "The offset", -200, 1000),
+        )
 
     def length(self, allele: Allele) -> float:
         return self.offset + allele.repeats * self.repeat_bases + allele.bases
@@ -56,10 +72,10 @@ def named_kit(name: str) -> Kit:
             return kit
     raise InputError(
         f"There is no kit called {name!r}. The kits are: {listing(kit.name for kit in built_in_kits())}. "
-        "(What R likeLTD calls `kit` is the population here.)"
+        "A kit file can be given too. (What R likeLTD calls `kit` is the population here.)"
     )
 
 
-def repeat_bases(locus: str) -> int:
+def repeat_bases(locus: str, kit: Kit | None = None) -> int:
     """The length of a locus's repeat unit; 4 where no kit says otherwise."""
-    return next((kit.loci[locus].repeat_bases for kit in built_in_kits() if locus in kit.loci), 4)
+    return next((one.loci[locus].repeat_bases for one in (kit, *built_in_kits()) if one and locus in one.loci), 4)

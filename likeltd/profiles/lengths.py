@@ -1,9 +1,10 @@
-"""Fragment lengths: from the kit if there is one, else from the population table."""
+"""Fragment lengths: from the kit, else from sizes in the evidence, else from the population table."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from likeltd.profiles.alleles import Allele
+from likeltd.profiles.evidence import Evidence
 from likeltd.profiles.kits import Kit, repeat_bases
 from likeltd.profiles.populations import Population
 
@@ -30,7 +31,12 @@ class FragmentLengths:
         return listed[nearest] + gaps[nearest]
 
 
-def fragment_lengths(kit: Kit | None, population: Population) -> FragmentLengths:
+def fragment_lengths(
+    kit: Kit | None, evidence: Evidence, population: Population, loci: Iterable[str]
+) -> FragmentLengths:
+    """All from one source: tables for different kits can be over 100 bases apart."""
     if kit:
         return FragmentLengths(f"the {kit.name} kit", kit, {})
+    if evidence.lengths and (not population.lengths or all(locus in evidence.lengths for locus in loci)):
+        return FragmentLengths("the peak sizes in the evidence", None, evidence.lengths)
     return FragmentLengths("the population table", None, population.lengths)

@@ -61,7 +61,7 @@ def locus_name(name: str) -> str:
 
 def is_known_locus(name: str) -> bool:
     key = _key(name)
-    return key in _SPELLINGS or not is_autosomal(key)
+    return key in _SPELLINGS or bool(re.fullmatch(r"D[0-9]{1,2}S[0-9]+", key)) or not is_autosomal(key)
 
 
 @lru_cache(maxsize=4096)

@@ -65,22 +65,26 @@ class Population:
         values = _by_allele(table, "count or frequency")
         if not values:
             raise InputError(f"The population {name} has no counts at any autosomal STR locus.")
-        if all(value.is_integer() for locus in values.values() for value in locus.values()) and any(
-            sum(locus.values()) > 1 for locus in values.values()
-        ):
-            unit = "counts"
-        elif 2 * sum(_sums_to(locus, 100) for locus in values.values()) > len(values):
-            unit = "percentages"
-        else:
-            unit = "frequencies"
-        if unit == "counts":
-            if size is not None:
-                raise InputError(f"The population {name} holds counts, which give its size. Leave the size out.")
-            sizes = {locus: sum(counts.values()) for locus, counts in values.items()}
-        elif isinstance(size, Mapping):
+        whole = all(value.is_integer() for locus in values.values() for value in locus.values())
+        hundreds = 2 * sum(_sums_to(locus, 100) for locus in values.values()) > len(values)
+        if isinstance(size, Mapping):
             sizes = {locus_name(at): number(n, f"The sample size at {at}", 1) for at, n in size.items()}
         else:
             sizes = {} if size is None else dict.fromkeys(values, whole_number(size, "The population size", 2))
+        # Whole numbers that add up to 100 are percentages only if the stated size says that they are not counts.
+        if hundreds and (not whole or any(n != 100 for n in sizes.values())):
+            unit = "percentages"
+        elif whole and any(sum(locus.values()) > 1 for locus in values.values()):
+            unit = "counts"
+            for locus, counts in values.items():
+                if locus in sizes and not _sums_to(counts, sizes[locus]):
+                    raise InputError(
+                        f"{locus}: the counts add up to {sum(counts.values()):g}, but the size is given as "
+                        f"{sizes[locus]:g} alleles. Counts give their own size; check for missing rows."
+                    )
+                sizes[locus] = sum(counts.values())
+        else:
+            unit = "frequencies"
         assign(
             self,
             name=checked_name(name, "population"),

@@ -1,6 +1,6 @@
 """A reference profile: one person's genotypes."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from likeltd._values import assign, listing, one_of
@@ -27,7 +27,12 @@ class Profile:
     source: Source | None = field(repr=False)
 
     def __init__(
-        self, name: str, genotypes: AllelesByLocus, role: str | None = None, source: Source | None = None
+        self,
+        name: str,
+        genotypes: AllelesByLocus,
+        role: str | None = None,
+        source: Source | None = None,
+        left_out: Iterable[str] = (),
     ) -> None:
         name = checked_name(name, "person")
         with located(name):
@@ -44,6 +49,6 @@ class Profile:
                 genotypes=by_locus((locus, (alleles[0], alleles[-1])) for locus, alleles in typed),
                 role=role and one_of(role, ROLES, "The role"),
                 lone=tuple(locus_name(locus) for locus, alleles in typed if len(alleles) == 1),
-                left_out=other_markers(genotypes),
+                left_out=(*other_markers(genotypes), *left_out),
                 source=source,
             )

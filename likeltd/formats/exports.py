@@ -1,0 +1,148 @@
+"""Tables of samples: GeneMapper, EuroForMix, LRmix Studio, STRmix, Kongoh and R likeLTD's peaks and references."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import TypeAlias
+
+from likeltd._values import FrozenMap
+from likeltd.errors import InputError
+from likeltd.formats.columns import LocusColumns, MarkerRows, marker_rows, role_column, sample_rows
+from likeltd.formats.sheets import Row
+from likeltd.formats.tables import Table, header_key, is_blank, parse_number
+from likeltd.profiles.alleles import split_alleles, split_list
+from likeltd.profiles.loci import is_autosomal, locus_name
+from likeltd.profiles.origin import located
+from likeltd.profiles.samples import Peak, Sample
+
+Lines: TypeAlias = list[tuple[int, Row]]
+
+_ROLES = {"queried": "queried", "known": "known", "noncontributor": "non-contributor", "": None}
+
+
+@dataclass(frozen=True)
+class Export:
+    """Samples are parsed only when they are asked for, so a ladder or a control cannot get in the way."""
+
+    samples: Mapping[str, Callable[[], Sample]]
+    one_stain: bool = False
+    """Whether the samples are all replicates of one stain."""
+    roles: Mapping[str, str | None] = FrozenMap()
+    unread: tuple[str, ...] = ()
+
+
+def merged_sample(
+    name: str, loci: Iterable[tuple[str, str, list[Peak]]], dyes: Mapping[str, str] = FrozenMap()
+) -> Sample:
+    """From each locus's place in the file, name and peaks. A locus may be repeated only if it says the same."""
+    peaks: dict[str, list[Peak]] = {}
+    for place, locus, found in loci:
+        if peaks.setdefault(locus, found) != found:
+            raise InputError(
+                f"{place}: sample {name} has {locus} twice, and the two differ. Remove one, or if they are "
+                "two samples, give each its own name."
+            )
+    return Sample(name, peaks, dyes)
+
+
+def _peak(label: str, height: str = "", size: str = "") -> Peak:
+    return Peak(
+        "?" if is_blank(label) else label,
+        None if is_blank(height) else parse_number(height, "height", ",."),
+        None if is_blank(size) else parse_number(size, "size"),
+    )
+
+
+def _by_name(table: Table, column: int) -> dict[str, Lines]:
+    groups: dict[str, Lines] = defaultdict(list)
+    for row in table.rows:
+        groups[row[1][column]].append(row)
+    if "" in groups:
+        raise InputError(f"line {groups[''][0][0]} has no sample name. Fill it in, or remove the row.")
+    return groups
+
+
+def _marker_sample(plan: MarkerRows, name: str, rows: Lines) -> Sample:
+    columns = list(zip(*filter(None, (plan.alleles, plan.heights, plan.sizes if plan.heights else ())), strict=True))
+    loci, dyes = [], {}
+    for line, cells in rows:
+        with located(f"line {line}"):
+            locus = locus_name(cells[plan.marker])
+            filled = [group for group in columns if cells[group[0]] or (len(group) > 1 and cells[group[1]])]
+            texts = [[cells[index] for index in group] for group in filled] if is_autosomal(locus) else []
+            loci.append((f"line {line}", locus, [_peak(*text) for text in texts if not all(map(is_blank, text[:2]))]))
+        if plan.dye is not None:
+            dyes[locus] = cells[plan.dye]
+    return merged_sample(name, loci, dyes)
+
+
+def read_marker_rows(table: Table) -> Export:
+    plan = marker_rows(table.header)
+    assert plan is not None
+    samples = {name: partial(_marker_sample, plan, name, rows) for name, rows in _by_name(table, plan.name).items()}
+    # Only R writes its headers with full stops.
+    return Export(samples, one_stain=bool(re.fullmatch(r"(?i)allele\.[0-9]+", table.header[plan.alleles[0]])))
+
+
+def _listed_peaks(plan: LocusColumns, locus: str, cells: Row) -> list[Peak]:
+    texts = [cells[index] for index in plan.alleles[locus] if not is_blank(cells[index])]
+    labels = split_alleles(texts[0]) if len(plan.alleles[locus]) == len(texts) == 1 else texts
+    lists = [labels]
+    for what, columns in (("heights", plan.heights), ("sizes", plan.sizes)):
+        values = split_list(cells[columns[locus]]) if locus in columns and not is_blank(cells[columns[locus]]) else []
+        if values and len(values) != len(labels):
+            raise InputError(f"there are {len(labels)} alleles but {len(values)} {what}. List one for each.")
+        lists.append(values or [""] * len(labels))
+    return list(map(_peak, *lists))
+
+
+def _row_sample(plan: LocusColumns, name: str, rows: Lines) -> Sample:
+    def loci() -> Iterator[tuple[str, str, list[Peak]]]:
+        for line, cells in rows:
+            for locus in plan.alleles:
+                with located(f"line {line}: {name}: {locus}"):
+                    peaks = _listed_peaks(plan, locus, cells) if is_autosomal(locus) else []
+                yield f"line {line}", locus, peaks
+
+    if len(rows) > 1:
+        raise InputError(f"lines {rows[0][0]} and {rows[1][0]} have the same name: {name}. Rename or remove one.")
+    return merged_sample(name, loci())
+
+
+def read_sample_rows(table: Table) -> Export:
+    column, plan = sample_rows(table)
+    groups, roles = _by_name(table, column), {}
+    if (role := role_column(table.header)) is not None:
+        for line, cells in table.rows:
+            if header_key(cells[role]) not in _ROLES:
+                raise InputError(
+                    f"line {line}: the role must be known, queried, non-contributor or empty, not {cells[role]!r}."
+                )
+            roles[cells[column]] = _ROLES[header_key(cells[role])]
+    samples = {name: partial(_row_sample, plan, name, rows) for name, rows in groups.items()}
+    return Export(samples, roles=roles, unread=plan.unread)
+
+
+def is_person_columns(header: Row) -> bool:
+    """Kongoh's references: Marker, then each person's name over two columns."""
+    return header_key(header[0]) in ("marker", "locus") and any(cell and header.count(cell) > 1 for cell in header[:50])
+
+
+def read_person_columns(table: Table) -> Export:
+    def sample(name: str) -> Sample:
+        columns = [index for index, cell in enumerate(table.header) if cell == name]
+        loci = [
+            (
+                f"line {line}",
+                locus_name(cells[0]),
+                [Peak(cells[index]) for index in columns if not is_blank(cells[index])],
+            )
+            for line, cells in table.rows
+        ]
+        return merged_sample(name, loci)
+
+    columns = Counter(filter(None, table.header[1:]))
+    unread = tuple(name for name, count in columns.items() if count == 1)
+    return Export({name: partial(sample, name) for name in columns if name not in unread}, unread=unread)

@@ -1,0 +1,176 @@
+"""The same case gives the same result in every layout, however it was saved."""
+
+import datetime
+import re
+
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import likeltd
+from likeltd import InputError
+from tests import layouts
+from tests.helpers import weigh
+from tests.layouts import PEOPLE, RUNS, as_text
+
+TABLES = {
+    **{f"evidence-{layout.__name__}": layout(RUNS) for layout in layouts.EVIDENCE},
+    **{f"references-{layout.__name__}": layout(PEOPLE) for layout in layouts.REFERENCES},
+    **{f"population-{layout.__name__}": layout() for layout in layouts.POPULATIONS},
+}
+CLEAN = {
+    "evidence": "evidence-r_calls",
+    "references": "references-r_references",
+    "population": "population-r_population",
+}
+
+
+def woe(**files):
+    options = {"samples": "R?", "threshold": 50, "stutter_filtered": True, "kit": "SGM+"}
+    return weigh(likeltd.read_case(**files, queried="Suspect", known="Victim", **options), 1, dropin=True).woe
+
+
+@pytest.fixture(scope="module")
+def clean(tmp_path_factory):
+    files = {kind: tmp_path_factory.mktemp("clean") / "file.csv" for kind in CLEAN}
+    for kind, name in CLEAN.items():
+        files[kind].write_text(as_text(TABLES[name]))
+    return files, woe(**files)
+
+
+@pytest.mark.parametrize("name", TABLES)
+@pytest.mark.parametrize("container", ["csv", "xlsx", "pandas"])
+def test_every_layout_gives_the_same_woe(clean, write, tmp_path, name, container):
+    given = write("file.csv", as_text(TABLES[name]))
+    if container == "xlsx":
+        given = layouts.save_workbook(TABLES[name], tmp_path / "file.xlsx")
+    elif container == "pandas":
+        given = pd.read_csv(given)
+    assert woe(**clean[0] | {name.split("-")[0]: given}) == pytest.approx(clean[1], abs=1e-9)
+
+
+@pytest.mark.parametrize(("kind", "samples"), [("evidence", RUNS), ("references", PEOPLE)])
+def test_codis_gives_the_same_woe(clean, write, kind, samples):
+    given = write("file.xml", layouts.codis(samples), "utf-8-sig")
+    assert woe(**clean[0] | {kind: given}) == pytest.approx(clean[1], abs=1e-9)
+
+
+def contents(name, path):
+    if name.startswith("evidence"):
+        runs = likeltd.read_evidence(path, "R?", likeltd.Calling(50, stutter_filtered=True)).replicates
+        return [(run.name, run.present, run.heights) for run in runs]
+    if name.startswith("references"):
+        return [(person.name, person.genotypes) for person in likeltd.read_references(path)]
+    population = likeltd.read_population(path)
+    return population.table, population.sizes
+
+
+def decimal_commas(rows):
+    """What a continental spreadsheet does: cells that are numbers change, and text does not."""
+    return [[cell.replace(".", ",") if re.fullmatch(r"[\d.e-]+", cell) else cell for cell in row] for row in rows]
+
+
+def recased(rows):
+    keep = ("Suspect", "Victim", "Cauc")
+    return [[cell if cell in keep else f" {cell.upper()} " for cell in rows[0]], *rows[1:]]
+
+
+RESAVINGS = {
+    "semicolons and decimal commas": lambda rows: as_text(decimal_commas(rows), delimiter=";"),
+    "tabs": lambda rows: as_text(rows, delimiter="\t", lineterminator="\n"),
+    "bars": lambda rows: as_text(rows, delimiter="|", lineterminator="\r"),
+    "letter case and spaces": lambda rows: as_text([[f" {cell} " for cell in row] for row in recased(rows)]),
+    "title and blank rows": lambda rows: as_text(
+        [["Case 7, exhibit 2"], [], *(r for row in rows for r in (row, ["", ""]))]
+    ),
+    "ragged rows": lambda rows: re.sub(r",+\r\n", "\r\n", as_text(rows)),
+    "trailing separators": lambda rows: as_text([[*row, "", ""] for row in rows]),
+    "a column of remarks": lambda rows: as_text([[*rows[0], "Remarks"], *([*row, "checked"] for row in rows[1:])]),
+}
+
+
+@pytest.mark.parametrize("name", TABLES)
+@pytest.mark.parametrize("resaving", RESAVINGS)
+def test_ordinary_resavings_change_nothing(write, name, resaving):
+    changed = write("changed.csv", RESAVINGS[resaving](TABLES[name]))
+    assert contents(name, changed) == contents(name, write("clean.csv", as_text(TABLES[name])))
+
+
+junk = st.sampled_from(
+    ["", "NA", "OL", "-1", "0", "1e999", "nan", "9,3", "1.234", '"', "\n", "\0", "é", "<8", "9" * 40]
+)
+
+
+@settings(max_examples=1500)
+@given(st.sampled_from(list(TABLES)), st.data())
+def test_readers_raise_only_our_own_errors(tmp_path_factory, name, data):
+    rows = [list(row) for row in TABLES[name][:14]]
+    for _ in range(data.draw(st.integers(1, 3))):
+        row = rows[data.draw(st.integers(0, len(rows) - 1) | st.just(0))]
+        place = data.draw(st.integers(0, len(row)))
+        cells = st.lists(junk | st.sampled_from(rows[0] or [""]) | st.text(max_size=3), max_size=2)
+        row[place : place + data.draw(st.sampled_from([0, 1, 1, 99]))] = data.draw(cells)
+    raw = as_text(rows).encode()
+    cut = data.draw(st.integers(0, len(raw)))
+    raw = data.draw(st.sampled_from([raw, raw, raw[:cut], raw[:cut] + data.draw(st.binary(max_size=3)) + raw[cut:]]))
+    path = tmp_path_factory.getbasetemp() / "mangled.csv"
+    path.write_bytes(raw)
+    for read in (lambda: contents(name, path), lambda: likeltd.read_database(path), lambda: likeltd.read_kit(path)):
+        try:
+            assert read() is not None
+        except InputError as error:
+            assert "mangled.csv" in str(error)  # noqa: PT017
+
+
+@given(st.sampled_from([b"", b"PK\x03\x04", b"<?xml ", b"\xff\xfe", b"\xd0\xcf\x11\xe0"]), st.binary(max_size=60))
+def test_other_kinds_of_file_are_refused(tmp_path_factory, start, rest):
+    path = tmp_path_factory.getbasetemp() / "binary"
+    path.write_bytes(start + rest)
+    for read in (likeltd.read_evidence, likeltd.read_references, likeltd.read_population, likeltd.read_database):
+        with pytest.raises(InputError):
+            read(path)
+
+
+def test_cells_that_a_spreadsheet_mangled_are_errors(tmp_path):
+    for cell in (14.16, datetime.datetime(2024, 3, 9)):
+        book = openpyxl.Workbook()
+        book.active.append(["Name", "TH01"])
+        book.active.append(["Q", cell])
+        book.save(tmp_path / "r.xlsx")
+        with pytest.raises(InputError, match=r"r\.xlsx: .*Q: TH01: .* is not an allele"):
+            likeltd.read_references(tmp_path / "r.xlsx")
+
+
+def test_xml_entities_are_refused(write):
+    text = '<?xml version="1.0"?><!DOCTYPE a [<!ENTITY e "x">]><CODISImportFile>&e;</CODISImportFile>'
+    with pytest.raises(InputError, match="not XML that can be read"):
+        likeltd.read_references(write("r.xml", text))
+
+
+HEAD = "Sample Name,Marker,Allele 1,Allele 2,Height 1,Height 2\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (HEAD + "a,TH01,6,,90,\nb,TH01,6,,90,\n", "choose this stain's replicates with --sample, from: a, b"),
+        (HEAD + "a,TH01,6,,90,\na,THO1,7,,90,\n", "line 3: sample a has TH01 twice"),
+        (HEAD + "a,TH01,6,7,90,\n", "sample a: TH01: 7 has no height"),
+        (HEAD + "a,TH01,6,,90,80\n", r"the peak '\?' of height 80 is off the ladder"),
+        (HEAD + "a,TH01,6,,1.250,\n", "line 2: the height '1.250' could have a decimal mark or a thousands"),
+        (HEAD + ",TH01,6,,90,\n", "line 2 has no sample name"),
+        (HEAD + '"a,TH01,6,,90,\na,FGA,6,,90,\n', "line 2: a cell runs on"),
+        (HEAD.replace(",Height 2", "") + "a,TH01,6,7,90\n", "Allele 2 and Height 2, only one"),
+        ('Sample Name,TH01,Height\na,"6, 7",90\n', "2 alleles but 1 heights"),
+    ],
+)
+def test_errors_in_exports(write, text, message):
+    with pytest.raises(InputError, match=message):
+        likeltd.read_evidence(write("e.csv", text), calling=likeltd.Calling(50))
+
+
+def test_a_broken_sample_that_is_not_chosen_does_no_harm(write):
+    text = HEAD + "a,TH01,6,,90,\na,TH01,6,,90,\nLadder,TH01,6,,x,\nLadder,TH01,7,,90,\n"
+    assert likeltd.read_evidence(write("e.csv", text), "a", likeltd.Calling(50)).loci == ("TH01",)
