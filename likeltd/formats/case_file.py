@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import msgspec
 
 from likeltd.errors import InputError
-from likeltd.formats.files import PathLike, best_text, read_bytes
+from likeltd.formats.files import PathLike, open_text, read_bytes
 from likeltd.profiles.origin import Source, located
 
 T = TypeVar("T")
@@ -123,7 +123,7 @@ def checked(values: object, kind: type[T]) -> T:
 def _document(path: PathLike) -> tuple[dict[str, Any], Source]:
     data, source = read_bytes(path)
     try:
-        document = (json.loads if Path(path).suffix.lower() == ".json" else tomllib.loads)(str(best_text(data)))
+        document = (json.loads if Path(path).suffix.lower() == ".json" else tomllib.loads)(open_text(data).read())
     except (ValueError, RecursionError) as error:
         raise InputError(f"cannot be read: {error}.") from error
     return checked(document, dict[str, Any]), source

@@ -20,7 +20,7 @@ def is_xml(data: bytes) -> bool:
 def _sample(name: str, specimen: Element) -> Sample:
     loci = [
         (
-            "the file",
+            None,
             locus_name(locus.findtext("{*}LOCUSNAME", "")),
             [
                 Peak(text)

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import islice
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TextIO
 
 import numpy as np
 import pyarrow as pa
@@ -26,8 +26,9 @@ from likeltd.formats.columns import (
     marker_rows,
     sample_rows,
 )
-from likeltd.formats.files import PathLike, best_text, reading
+from likeltd.formats.files import PathLike, open_text, reading
 from likeltd.formats.readers import read_references
+from likeltd.formats.sheets import Rows
 from likeltd.formats.tables import Header, Layout, Table, find_header, is_blank, text_rows
 from likeltd.profiles.alleles import parse_allele, parse_alleles
 from likeltd.profiles.database import Database, GenotypeCodes
@@ -178,6 +179,12 @@ def _repeats_header(marker: str) -> bool:
     return marker.lower() in ("marker", "locus")
 
 
+def _well_formed(text: TextIO, header: Header) -> Rows:
+    """The first rows, which show which columns are loci."""
+    rows = islice(text_rows(text, header.separator), header.line + 100)
+    return ((line, cells[: len(header.cells)]) for line, cells in rows)
+
+
 def read_database(path: PathLike) -> Database:
     """A table with a row for each profile, or for each profile and marker. It may be gzipped.
 
@@ -193,15 +200,14 @@ def read_database(path: PathLike) -> Database:
             head = pa.input_stream(str(path)).read(_HEAD_BYTES)
             if len(head) == _HEAD_BYTES:  # end on a whole line, in any encoding
                 head = head[: head.rfind(b"\n") // 2 * 2] if head[1:2] in b"\xfe\xff" else head.rpartition(b"\n")[0]
-            text = best_text(head)
-            header, _ = find_header(str(text), _LAYOUTS, "a profile database")
-            blocks = reader.blocks(path, text.encoding.replace("utf_8", "utf8"), header)
+            text = open_text(head)
+            header, _ = find_header(text, _LAYOUTS, "a profile database")
+            blocks = reader.blocks(path, text.encoding.replace("utf_8_sig", "utf8"), header)
             if plan := marker_rows(header.cells):
                 names, loci, codes = reader.by_marker(blocks, plan)
             else:
-                rows = islice(text_rows(str(text), header.separator), header.line + 100)
-                padded = [(line, cells + [""] * len(header.cells)) for line, cells in rows if line > header.line]
-                names, loci, codes = reader.by_sample(blocks, *sample_rows(Table(header.cells, padded, source)))
+                first_rows = Table(header, _well_formed(text, header), source)
+                names, loci, codes = reader.by_sample(blocks, *sample_rows(first_rows))
         except (pa.ArrowInvalid, UnicodeError) as error:
             raise InputError(f"cannot be read as a table ({error}). Save it as CSV in UTF-8.") from error
         if not names:

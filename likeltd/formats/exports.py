@@ -2,22 +2,21 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
-from typing import TypeAlias
+from functools import lru_cache, partial
+from itertools import chain
+from operator import itemgetter
 
 from likeltd._values import FrozenMap
 from likeltd.errors import InputError
-from likeltd.formats.columns import LocusColumns, MarkerRows, marker_rows, role_column, sample_rows
+from likeltd.formats.columns import LocusColumns, marker_rows, role_column, sample_rows
 from likeltd.formats.sheets import Row
 from likeltd.formats.tables import Table, header_key, is_blank, parse_number
 from likeltd.profiles.alleles import split_alleles, split_list
 from likeltd.profiles.loci import is_autosomal, locus_name
 from likeltd.profiles.origin import located
 from likeltd.profiles.samples import Peak, Sample
-
-Lines: TypeAlias = list[tuple[int, Row]]
 
 _ROLES = {"queried": "queried", "known": "known", "noncontributor": "non-contributor", "": None}
 
@@ -34,15 +33,15 @@ class Export:
 
 
 def merged_sample(
-    name: str, loci: Iterable[tuple[str, str, list[Peak]]], dyes: Mapping[str, str] = FrozenMap()
+    name: str, loci: Iterable[tuple[int | None, str, Sequence[Peak]]], dyes: Mapping[str, str] = FrozenMap()
 ) -> Sample:
-    """From each locus's place in the file, name and peaks. A locus may be repeated only if it says the same."""
-    peaks: dict[str, list[Peak]] = {}
-    for place, locus, found in loci:
+    """From each locus's line, name and peaks. A locus may be repeated only if it says the same."""
+    peaks: dict[str, Sequence[Peak]] = {}
+    for line, locus, found in loci:
         if peaks.setdefault(locus, found) != found:
             raise InputError(
-                f"{place}: sample {name} has {locus} twice, and the two differ. Remove one, or if they are "
-                "two samples, give each its own name."
+                f"line {line}: " * bool(line) + f"sample {name} has {locus} twice, and the two differ. Remove "
+                "one, or if they are two samples, give each its own name."
             )
     return Sample(name, peaks, dyes)
 
@@ -55,33 +54,40 @@ def _peak(label: str, height: str = "", size: str = "") -> Peak:
     )
 
 
-def _by_name(table: Table, column: int) -> dict[str, Lines]:
-    groups: dict[str, Lines] = defaultdict(list)
-    for row in table.rows:
-        groups[row[1][column]].append(row)
+def _by_name(table: Table, column: int) -> dict[str, list[int]]:
+    """Each sample's rows."""
+    groups: dict[str, list[int]] = defaultdict(list)
+    for index, name in enumerate(table.cells(column)):
+        groups[name].append(index)
     if "" in groups:
-        raise InputError(f"line {groups[''][0][0]} has no sample name. Fill it in, or remove the row.")
+        raise InputError(f"line {table.lines[groups[''][0]]} has no sample name. Fill it in, or remove the row.")
     return groups
-
-
-def _marker_sample(plan: MarkerRows, name: str, rows: Lines) -> Sample:
-    columns = list(zip(*filter(None, (plan.alleles, plan.heights, plan.sizes if plan.heights else ())), strict=True))
-    loci, dyes = [], {}
-    for line, cells in rows:
-        with located(f"line {line}"):
-            locus = locus_name(cells[plan.marker])
-            filled = [group for group in columns if cells[group[0]] or (len(group) > 1 and cells[group[1]])]
-            texts = [[cells[index] for index in group] for group in filled] if is_autosomal(locus) else []
-            loci.append((f"line {line}", locus, [_peak(*text) for text in texts if not all(map(is_blank, text[:2]))]))
-        if plan.dye is not None:
-            dyes[locus] = cells[plan.dye]
-    return merged_sample(name, loci, dyes)
 
 
 def read_marker_rows(table: Table) -> Export:
     plan = marker_rows(table.header)
     assert plan is not None
-    samples = {name: partial(_marker_sample, plan, name, rows) for name, rows in _by_name(table, plan.name).items()}
+    columns = [plan.alleles, *filter(None, (plan.heights, plan.sizes if plan.heights else ()))]
+    used = itemgetter(plan.marker, *chain.from_iterable(zip(*columns, strict=True)))
+
+    @lru_cache(maxsize=2**14)  # tables of references repeat the same few genotypes
+    def locus_peaks(marker: str, *cells: str) -> tuple[str, tuple[Peak, ...]]:
+        texts = zip(*[iter(cells)] * len(columns), strict=True) if is_autosomal(locus := locus_name(marker)) else ()
+        return locus, tuple(_peak(*text) for text in texts if any(text) and not all(map(is_blank, text[:2])))
+
+    def sample(name: str, indices: list[int]) -> Sample:
+        loci, dyes = [], {}
+        for line, cells in map(table.row, indices):
+            try:
+                locus, peaks = locus_peaks(*used(cells))
+            except InputError as error:
+                raise InputError(f"line {line}: {error}") from error
+            loci.append((line, locus, peaks))
+            if plan.dye is not None:
+                dyes[locus] = cells[plan.dye]
+        return merged_sample(name, loci, dyes)
+
+    samples = {name: partial(sample, name, indices) for name, indices in _by_name(table, plan.name).items()}
     # Only R writes its headers with full stops.
     return Export(samples, one_stain=bool(re.fullmatch(r"(?i)allele\.[0-9]+", table.header[plan.alleles[0]])))
 
@@ -98,17 +104,17 @@ def _listed_peaks(plan: LocusColumns, locus: str, cells: Row) -> list[Peak]:
     return list(map(_peak, *lists))
 
 
-def _row_sample(plan: LocusColumns, name: str, rows: Lines) -> Sample:
-    def loci() -> Iterator[tuple[str, str, list[Peak]]]:
-        for line, cells in rows:
-            for locus in plan.alleles:
-                with located(f"line {line}: {name}: {locus}"):
-                    peaks = _listed_peaks(plan, locus, cells) if is_autosomal(locus) else []
-                yield f"line {line}", locus, peaks
-
-    if len(rows) > 1:
-        raise InputError(f"lines {rows[0][0]} and {rows[1][0]} have the same name: {name}. Rename or remove one.")
-    return merged_sample(name, loci())
+def _row_sample(table: Table, plan: LocusColumns, name: str, indices: list[int]) -> Sample:
+    line, cells = table.row(indices[0])
+    if len(indices) > 1:
+        raise InputError(
+            f"lines {line} and {table.lines[indices[1]]} have the same name: {name}. Rename or remove one."
+        )
+    peaks = {}
+    for locus in plan.alleles:
+        with located(f"line {line}: {name}: {locus}"):
+            peaks[locus] = _listed_peaks(plan, locus, cells) if is_autosomal(locus) else []
+    return Sample(name, peaks)
 
 
 def read_sample_rows(table: Table) -> Export:
@@ -121,7 +127,7 @@ def read_sample_rows(table: Table) -> Export:
                     f"line {line}: the role must be known, queried, non-contributor or empty, not {cells[role]!r}."
                 )
             roles[cells[column]] = _ROLES[header_key(cells[role])]
-    samples = {name: partial(_row_sample, plan, name, rows) for name, rows in groups.items()}
+    samples = {name: partial(_row_sample, table, plan, name, rows) for name, rows in groups.items()}
     return Export(samples, roles=roles, unread=plan.unread)
 
 
@@ -135,7 +141,7 @@ def read_person_columns(table: Table) -> Export:
         columns = [index for index, cell in enumerate(table.header) if cell == name]
         loci = [
             (
-                f"line {line}",
+                line,
                 locus_name(cells[0]),
                 [Peak(cells[index]) for index in columns if not is_blank(cells[index])],
             )

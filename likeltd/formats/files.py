@@ -7,7 +7,7 @@ import secrets
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from io import BytesIO
+from io import BytesIO, TextIOWrapper
 from pathlib import Path
 from typing import TypeAlias
 
@@ -40,11 +40,12 @@ def read_bytes(path: PathLike) -> tuple[bytes, Source]:
     return data, source
 
 
-def best_text(data: bytes) -> charset_normalizer.CharsetMatch:
-    text = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
-    if text is None:
+def open_text(data: bytes) -> TextIOWrapper:
+    """These bytes as text, with any kind of line end."""
+    match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
+    if match is None:
         raise InputError("this is not a text file. Save it as CSV in UTF-8.")
-    return text
+    return TextIOWrapper(BytesIO(data), match.encoding.replace("utf_8", "utf_8_sig"), errors="replace")
 
 
 def check_output(path: PathLike, inputs: Iterable[PathLike]) -> None:

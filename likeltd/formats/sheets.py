@@ -12,7 +12,7 @@ from likeltd.errors import InputError, LimitError
 
 Row: TypeAlias = list[str]
 Rows: TypeAlias = Iterator[tuple[int, Row]]
-"""Line numbers and cells, without the blank rows."""
+"""Line numbers and cells."""
 
 
 class DataFrame(Protocol):
@@ -35,7 +35,9 @@ def is_workbook(data: bytes) -> bool:
 
 def _text(value: object) -> str:
     """15 digits is what a spreadsheet shows, and turns 9.300000000000001 back into 9.3."""
-    return "" if value is None else f"{value:.15g}" if isinstance(value, float) else str(value).strip()
+    return (
+        "" if value is None else f"{value:.15g}" if isinstance(value, float) else str(value).replace("\0", " ").strip()
+    )
 
 
 def workbook_sheets(data: bytes) -> dict[str, list[tuple[int, Row]]]:

@@ -2,14 +2,16 @@
 
 import csv
 import re
+from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from io import StringIO
 from itertools import islice
-from typing import Generic, TypeAlias, TypeVar
+from typing import Generic, TextIO, TypeAlias, TypeVar
 
 from likeltd.errors import InputError
-from likeltd.formats.files import PathLike, best_text, read_bytes
+from likeltd.formats.files import PathLike, open_text, read_bytes
 from likeltd.formats.sheets import DataFrame, Row, Rows, frame_rows, is_frame, is_workbook, workbook_sheets
 from likeltd.profiles.origin import Source, located
 
@@ -20,6 +22,8 @@ Input: TypeAlias = PathLike | DataFrame
 _SEPARATORS = "\t;,| "
 _TITLE_ROWS = 50
 _HEAD = 2**18
+_JOIN = "\0"
+_PADDING = _JOIN + " \t\n\xa0"
 
 
 def header_key(cell: str) -> str:
@@ -49,13 +53,47 @@ class Header:
     separator: str = ""
 
 
-@dataclass(frozen=True)
 class Table:
-    header: Row
-    rows: list[tuple[int, Row]]
-    """Each row's line number and cells. Rows are as wide as the header; blank ones are left out."""
-    source: Source | None
-    """None for a data frame."""
+    """The rows under a header, without blank rows or repeats of the header.
+
+    A row is held as one string until it is wanted, as most rows of a large export never are.
+    """
+
+    def __init__(self, header: Header, rows: Rows, source: Source | None) -> None:
+        self.header = header.cells
+        self.source = source
+        """None for a data frame."""
+        self.lines = array("l")
+        self._packed: list[str] = []
+        width, first = len(self.header), next(filter(None, self.header))
+        for line, cells in rows:
+            whole = _JOIN.join(cells)
+            packed = whole.rstrip(_PADDING)
+            if line <= header.line or not packed or (first in packed and self._unpack(packed) == self.header):
+                continue
+            if whole.count(_JOIN) >= len(cells):
+                raise InputError(f"line {line} holds a NUL character. Save the file as CSV in UTF-8.")
+            if len(cells) > width and packed.count(_JOIN) >= width:
+                raise InputError(
+                    f"line {line} has more cells than the header. A cell that holds the separator, such as a "
+                    "list of alleles, needs quotation marks."
+                )
+            self.lines.append(line)
+            self._packed.append(packed)
+        if not self._packed:
+            raise InputError("there is a header but no rows.")
+
+    def _unpack(self, packed: str) -> Row:
+        cells = list(map(str.strip, packed.split(_JOIN)))
+        return cells + [""] * (len(self.header) - len(cells))
+
+    def row(self, index: int) -> tuple[int, Row]:
+        """A row's line number and its cells, of which there are as many as in the header."""
+        return self.lines[index], self._unpack(self._packed[index])
+
+    @cached_property
+    def rows(self) -> list[tuple[int, Row]]:
+        return list(map(self.row, range(len(self.lines))))
 
     def column(self, *keys: str) -> int | None:
         return find_column(self.header, *keys)
@@ -66,7 +104,8 @@ class Table:
         return index
 
     def cells(self, column: int) -> Iterator[str]:
-        return (cells[column] for _, cells in self.rows)
+        padding = _JOIN * column
+        return ((packed + padding).split(_JOIN, column + 1)[column].strip() for packed in self._packed)
 
 
 @dataclass(frozen=True)
@@ -77,22 +116,23 @@ class Layout(Generic[T_co]):
     read: T_co
 
 
-def text_rows(text: str, separator: str) -> Rows:
-    reader = csv.reader(StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+def text_rows(text: TextIO, separator: str) -> Rows:
+    text.seek(0)
+    reader = csv.reader(text, delimiter=separator, skipinitialspace=True)
     line = 0
     try:
         for cells in reader:
             if reader.line_num > line + 1 and any("\n" in cell and cell.count(separator) > 1 for cell in cells):
                 raise csv.Error("a cell runs on into the next row")
             line = reader.line_num
-            if any(row := list(map(str.strip, cells))):
-                yield line, row
+            yield line, cells
     except csv.Error as error:
         raise InputError(f"line {line + 1}: {error}. Look for a quotation mark with no partner.") from error
 
 
 def _first_header(rows: Rows, layouts: Sequence[Layout[T]], separator: str = "") -> tuple[Header, T] | None:
-    for line, cells in islice(rows, _TITLE_ROWS):
+    stripped = ((line, list(map(str.strip, cells))) for line, cells in rows)
+    for line, cells in islice((row for row in stripped if any(row[1])), _TITLE_ROWS):
         for layout in layouts:
             if layout.recognises(cells):
                 return Header(cells, line, separator), layout.read
@@ -104,41 +144,23 @@ def _no_header(layouts: Sequence[Layout[T]], what: str) -> InputError:
     return InputError(f"found no header for {what}. Expected one of:{expected}")
 
 
-def find_header(text: str, layouts: Sequence[Layout[T]], what: str) -> tuple[Header, T]:
+def find_header(text: TextIO, layouts: Sequence[Layout[T]], what: str) -> tuple[Header, T]:
     """The first row that is the header of one of these layouts, and that layout's reader."""
-    problems = []
+    problems, head = [], StringIO(text.read(_HEAD))
     for separator in _SEPARATORS:
         try:
-            if found := _first_header(text_rows(text[:_HEAD], separator), layouts, separator):
+            if found := _first_header(text_rows(head, separator), layouts, separator):
                 return found
         except InputError as problem:  # it matters only if no other separator makes sense of the file
             problems.append(problem)
     raise problems[0] if problems else _no_header(layouts, what)
 
 
-def _table(header: Header, rows: Rows, source: Source | None) -> Table:
-    width = len(header.cells)
-    body = []
-    for line, cells in rows:
-        if len(cells) != width:
-            if line > header.line and any(cells[width:]):
-                raise InputError(
-                    f"line {line} has more cells than the header. A cell that holds the separator, such as a "
-                    "list of alleles, needs quotation marks."
-                )
-            cells = cells[:width] + [""] * (width - len(cells))
-        if line > header.line and cells != header.cells:
-            body.append((line, cells))
-    if not body:
-        raise InputError("there is a header but no rows.")
-    return Table(header.cells, body, source)
-
-
 def parse_table(data: bytes, source: Source, layouts: Sequence[Layout[T]], what: str) -> tuple[Table, T]:
     if not is_workbook(data):
-        text = str(best_text(data))
+        text = open_text(data)
         header, read = find_header(text, layouts, what)
-        return _table(header, text_rows(text, header.separator), source), read
+        return Table(header, text_rows(text, header.separator), source), read
     return _one_sheet(workbook_sheets(data), source, layouts, what)
 
 
@@ -151,7 +173,7 @@ def _one_sheet(
     if len(headers) > 1:
         raise InputError(f"the sheets {', '.join(map(repr, headers))} could each hold {what}. Keep one in the file.")
     [(name, (header, read))] = headers.items()
-    return _table(header, iter(sheets[name]), source), read
+    return Table(header, iter(sheets[name]), source), read
 
 
 def input_name(given: Input) -> str:

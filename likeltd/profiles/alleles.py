@@ -39,6 +39,7 @@ def parse_bin(label: AlleleLike) -> Allele:
     return label if isinstance(label, Allele) else _parse(str(label))
 
 
+@lru_cache(maxsize=4096, typed=True)
 def parse_allele(label: AlleleLike) -> Allele:
     allele = parse_bin(label)
     if allele.boundary:
@@ -68,6 +69,6 @@ def split_alleles(text: str) -> list[str]:
 
 def parse_alleles(labels: AlleleLike | Iterable[AlleleLike]) -> list[Allele]:
     """Several alleles: a collection, or one text that lists them."""
-    if isinstance(labels, Allele | int | float):
+    if isinstance(labels, (Allele, int, float)):
         return [parse_allele(labels)]
     return list(map(parse_allele, split_alleles(labels) if isinstance(labels, str) else labels))

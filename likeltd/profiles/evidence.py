@@ -18,9 +18,10 @@ AllelesByLocus: TypeAlias = Mapping[str, AlleleLike | Iterable[AlleleLike]]
 def autosomal_alleles(given: AllelesByLocus) -> Iterable[tuple[str, list[Allele]]]:
     for locus, labels in given.items():
         if is_autosomal(locus):
-            with located(locus):
-                alleles = sorted(parse_alleles(labels))
-            yield locus, alleles
+            try:
+                yield locus, sorted(parse_alleles(labels))
+            except InputError as error:
+                raise InputError(f"{locus}: {error}") from error
 
 
 def other_markers(given: Iterable[str]) -> tuple[str, ...]:

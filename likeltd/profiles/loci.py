@@ -74,6 +74,6 @@ def by_locus(items: Iterable[tuple[str, T]]) -> FrozenMap[str, T]:
     """Key by standard locus names. A locus may be repeated only if it says the same each time."""
     merged: dict[str, T] = {}
     for name, value in items:
-        if merged.setdefault(locus_name(name), value) != value:
+        if (first := merged.setdefault(locus_name(name), value)) is not value and first != value:
             raise InputError(f"{locus_name(name)} is given twice, and the two differ. Remove one.")
     return FrozenMap(merged)

@@ -36,7 +36,7 @@ class Sample:
 
 
 def _peaks(locus: str, given: Mapping[Any, float] | Iterable[Peak]) -> tuple[Peak, ...]:
-    peaks = tuple(Peak(str(a), height) for a, height in given.items()) if isinstance(given, Mapping) else tuple(given)
+    peaks = tuple(Peak(str(a), height) for a, height in given.items()) if hasattr(given, "items") else tuple(given)
     for peak in peaks:
         if peak.height is not None:
             number(peak.height, f"{locus}: the height of {peak.label}", 0, 1e7)
