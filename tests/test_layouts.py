@@ -160,6 +160,7 @@ HEAD = "Sample Name,Marker,Allele 1,Allele 2,Height 1,Height 2\n"
         (HEAD + "a,TH01,6,7,90,\n", "sample a: TH01: 7 has no height"),
         (HEAD + "a,TH01,6,,90,80\n", r"the peak '\?' of height 80 is off the ladder"),
         (HEAD + "a,TH01,6,,1.250,\n", "line 2: the height '1.250' could have a decimal mark or a thousands"),
+        (HEAD + "a,TH01,6,,90,\nA,FGA,6,,90,\n", "'a' and 'A' look like one sample"),
         (HEAD + ",TH01,6,,90,\n", "line 2 has no sample name"),
         (HEAD + '"a,TH01,6,,90,\na,FGA,6,,90,\n', "line 2: a cell runs on"),
         (HEAD.replace(",Height 2", "") + "a,TH01,6,7,90\n", "Allele 2 and Height 2, only one"),

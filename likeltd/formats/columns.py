@@ -1,6 +1,7 @@
 """What the columns of a table of profiles mean, worked out from its header."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
@@ -15,6 +16,8 @@ SAMPLE_ROWS = "Sample Name (or Individual, known/queried), then one or two colum
 _NAME_KEYS = ("samplename", "sampleid", "specimenid", "individual", "sample", "name", "id", "samplefile")
 """In order of preference."""
 _SECOND_ALLELE = re.compile(r"(.+?)(?:\s*\([12]\)|[._\s-]+[12]|[._\s-]*allele\s*[12])", re.IGNORECASE)
+_LABELS = re.compile(r"number$|id$|^case|^run|^lane|^well|^injection|^age$")
+"""Headers of columns that hold small numbers and are not loci."""
 _ALLELES = re.compile(r"[0-9]{1,2}([.,;\s]+[0-9]{1,2})*[,\s]*")
 
 
@@ -70,7 +73,7 @@ class LocusColumns:
 
 
 def _locus_of(cell: str) -> str:
-    match = _SECOND_ALLELE.fullmatch(cell)
+    match = _SECOND_ALLELE.fullmatch(unicodedata.normalize("NFKC", cell))
     return cell if is_known_locus(cell) or not match else match[1]
 
 
@@ -90,7 +93,9 @@ def locus_columns(table: Table, start: int, used: Collection[int | None] = ()) -
         if match := re.fullmatch(r"(height|size)[0-9]*", key):
             if not locus or measured[match[1]].setdefault(locus, index) != index:
                 raise InputError(f"each column of {match[1]}s must follow its locus, and list its peaks in one cell.")
-        elif is_known_locus(_locus_of(cell)) or (index >= start and any(map(_ALLELES.fullmatch, table.cells(index)))):
+        elif is_known_locus(_locus_of(cell)) or (
+            index >= start and not _LABELS.search(key) and any(map(_ALLELES.fullmatch, table.cells(index)))
+        ):
             if not cell:
                 raise InputError(f"column {index + 1} holds alleles but has no header. Name its locus.")
             locus = locus_name(_locus_of(cell))

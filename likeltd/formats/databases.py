@@ -33,7 +33,7 @@ from likeltd.formats.tables import Header, Layout, Table, find_header, is_blank,
 from likeltd.profiles.alleles import parse_allele, parse_alleles
 from likeltd.profiles.database import Database, GenotypeCodes
 from likeltd.profiles.loci import is_autosomal, locus_name
-from likeltd.profiles.origin import Source, located
+from likeltd.profiles.origin import Source, located, look_alikes
 
 _HEAD_BYTES = 2**18
 _BLOCK_BYTES = 2**21
@@ -216,4 +216,6 @@ def read_database(path: PathLike) -> Database:
     if len(set(names)) < len(names):
         repeated = listing(repr(name) for name, count in Counter(names).items() if count > 1)
         notes.append(f"Several database rows have the same name, and each is searched: {repeated}.")
+    if plan and (alike := look_alikes(names)):
+        notes.append(f"Searched as different people, but spelt almost alike: {listing(map(repr, alike))}.")
     return Database(names, tuple(loci), reader.code.genotypes, codes, tuple(reader.skipped), tuple(notes), source)

@@ -15,7 +15,7 @@ from likeltd.formats.sheets import Row
 from likeltd.formats.tables import Table, header_key, is_blank, parse_number
 from likeltd.profiles.alleles import split_alleles, split_list
 from likeltd.profiles.loci import is_autosomal, locus_name
-from likeltd.profiles.origin import located
+from likeltd.profiles.origin import located, look_alikes
 from likeltd.profiles.samples import Peak, Sample
 
 _ROLES = {"queried": "queried", "known": "known", "noncontributor": "non-contributor", "": None}
@@ -87,7 +87,13 @@ def read_marker_rows(table: Table) -> Export:
                 dyes[locus] = cells[plan.dye]
         return merged_sample(name, loci, dyes)
 
-    samples = {name: partial(sample, name, indices) for name, indices in _by_name(table, plan.name).items()}
+    groups = _by_name(table, plan.name)
+    for one, other, *_ in look_alikes(groups):
+        if not set.intersection(
+            *({table.row(index)[1][plan.marker] for index in groups[name]} for name in (one, other))
+        ):
+            raise InputError(f"{one!r} and {other!r} look like one sample whose name is written in two ways. Use one.")
+    samples = {name: partial(sample, name, indices) for name, indices in groups.items()}
     # Only R writes its headers with full stops.
     return Export(samples, one_stain=bool(re.fullmatch(r"(?i)allele\.[0-9]+", table.header[plan.alleles[0]])))
 

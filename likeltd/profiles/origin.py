@@ -1,7 +1,7 @@
 """Where a profile came from, for messages and for the record in a result."""
 
 import unicodedata
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 from types import TracebackType
@@ -38,6 +38,14 @@ def checked_name(name: object, what: str) -> str:
     if not tidy.isprintable():
         raise InputError(f"The {what} name {name!r} holds an unprintable character. Retype it.")
     return tidy
+
+
+def look_alikes(names: Iterable[str]) -> list[list[str]]:
+    """The groups of names that differ only in letter case, in the form of a letter or in a final full stop."""
+    groups = defaultdict(list)
+    for name in names:
+        groups[unicodedata.normalize("NFKC", name).casefold().rstrip(".")].append(name)
+    return [group for group in groups.values() if len(group) > 1]
 
 
 def check_distinct(names: Iterable[str], what: str) -> None:
