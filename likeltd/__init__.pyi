@@ -18,6 +18,7 @@ from .genetics.relatives import Relative as Relative
 from .inference.analysis import read_case_file as read_case_file
 from .inference.analysis import read_parameters as read_parameters
 from .inference.evaluation import evaluate as evaluate
+from .inference.fit_check import check_fit as check_fit
 from .inference.fitting import fit as fit
 from .inference.likelihoods import likelihood as likelihood
 from .inference.posteriors import best_combination as best_combination
@@ -36,6 +37,7 @@ from .models.hypotheses import defence_hypothesis as defence_hypothesis
 from .models.hypotheses import prosecution_hypothesis as prosecution_hypothesis
 from .models.hypotheses import stain_hypothesis as stain_hypothesis
 from .models.parameters import Parameters as Parameters
+from .models.parameters import PeakParameters as PeakParameters
 from .profiles.alleles import Allele as Allele
 from .profiles.calling import Calling as Calling
 from .profiles.calling import call_alleles as call_alleles

@@ -3,6 +3,8 @@
 from likeltd.errors import LimitError
 
 UNPROFILED = 8
+UNPROFILED_BY_WINDOW = {1: 8, 2: 6, 3: 5, 4: 4}
+"""In the peak-height model, by how many neighbouring alleles stutter ties together."""
 CONTRIBUTORS = 24
 QUERIED = 8
 LOCI = 500

@@ -11,7 +11,7 @@ from hypothesis import assume, given, settings
 import likeltd
 from likeltd import Case, Evidence, Hypothesis, Parameters, Penalties, Profile, Relative, Replicate
 from likeltd.inference import maximising
-from likeltd.models.explanation import shortfalls
+from likeltd.models.catalogue import shortfalls
 from tests import strategies
 from tests.helpers import demo_case, hypotheses, one_locus, weigh
 

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import likeltd
 from likeltd import _core
 from likeltd._core.automaton import table_copies
-from likeltd._core.layout import pack
+from likeltd._core.layout import pack, walk
 from likeltd._reference.genotype_sum import genotype_sum
 from likeltd._reference.problem import Genetics
 from likeltd.genetics.priors import allele_priors, descents
@@ -95,7 +95,7 @@ def test_genotype_sum_of_arbitrary_factors(target, people):
     tables = [10 ** rng.uniform(-30, 30, (size, 3**people)) for size in sizes]
     factors = [table * allele_priors(locus, *descents(locus, 0)) for table, locus in zip(tables, loci, strict=True)]
     packing = pack(sizes, _core.kernels.lanes)
-    log_sums, posteriors = _core.kernels.genotype_sum(packing, packing.spread(np.concatenate(factors)))
+    log_sums, posteriors = _core.kernels.genotype_sum(packing, walk(people), packing.spread(np.concatenate(factors)))
 
     entries = [tuple(row) for row in table_copies(people).tolist()]
     want = []

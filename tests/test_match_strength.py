@@ -15,7 +15,7 @@ from likeltd import InputError, LocusGenotypes, Population, ProbabilisticGenotyp
 from likeltd._reference.convolution import convolve as reference_convolve
 from likeltd.match import convolution
 from likeltd.match.distributions import Binning, Distribution, term
-from likeltd.models.explanation import shortfalls
+from likeltd.models.catalogue import shortfalls
 from tests import strategies
 from tests.helpers import demo_case, hypotheses, nfi_case, weigh
 

@@ -10,8 +10,8 @@ from hypothesis import assume, given, settings
 import likeltd
 from likeltd._reference.dropout import allele_factor
 from likeltd._reference.posteriors import joint_posterior
+from likeltd.models.catalogue import shortfalls
 from likeltd.models.discrete.model import DiscreteModel
-from likeltd.models.explanation import shortfalls
 from tests import strategies
 from tests.helpers import demo_case, weigh
 

@@ -2,8 +2,12 @@
 
 include "lanes.pxi"
 include "genotype_sum.pxi"
+include "lines.pxi"
 include "dropout_dose.pxi"
 include "dropout_likelihood.pxi"
 include "dropout_coordinates.pxi"
+include "gamma.pxi"
+include "peak_factors.pxi"
+include "peak_likelihood.pxi"
 include "convolution.pxi"
 include "scoring.pxi"

@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
+
+from likeltd._core.automaton import joint, person
 
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intc]
@@ -57,6 +60,26 @@ def pack(lengths: Sequence[int], lanes: int, first_number: int = 0) -> Packing:
 
 
 @dataclass(frozen=True)
+class Walk:
+    """The automaton of several people, in the form that genotype_sum.pxi reads."""
+
+    size: int
+    radix: int
+    moves: Indices
+    leaf: Indices
+    finals: Indices
+
+
+@lru_cache(maxsize=16)
+def walk(people: int, window: int = 1) -> Walk:
+    one = person(window)
+    leaf = joint(one.moves, one.size, min(people, 2))
+    leaf = leaf[np.arange(len(leaf)) * 37 % len(leaf)]  # so that one move seldom waits for the last one's sum
+    arrays = (one.moves, leaf, joint(one.finals, one.size, people))
+    return Walk(one.size**people, one.size, *(np.ascontiguousarray(array, np.intc) for array in arrays))
+
+
+@dataclass(frozen=True)
 class Lines:
     """Each line's likelihood is a sum of terms, and each term is a weight times two chains' sums."""
 
@@ -73,6 +96,7 @@ class DoseBlock:
     """The chains of the discrete model that sum over the same people. Shapes are in dropout_dose.pxi."""
 
     packing: Packing
+    walk: Walk
     summed: Indices
     locus: Indices
     length: Floats
@@ -81,3 +105,21 @@ class DoseBlock:
     absent: Floats
     copies: Floats
     prior: Floats
+
+
+@dataclass(frozen=True)
+class PeakBlock:
+    """The chains of the peak-height model that sum over the same people. Shapes are in peak_factors.pxi."""
+
+    packing: Packing
+    walk: Walk
+    summed: Indices
+    current: Indices
+    prior: Floats
+    places: Indices
+    maps: Indices
+    patterns: Floats
+    sources: Floats
+    copies: Floats
+    heights: Floats
+    limits: Floats

@@ -87,3 +87,33 @@ class DiscreteProblem:
     scaled_dropin: bool
     """Whether the drop-in probability carries the reference contributor's 1 - d_r."""
     penalties: Penalties
+
+
+Designation: TypeAlias = tuple[int, int]
+"""An allele's whole repeats and extra bases."""
+
+STUTTER_STEPS = {"back": -1, "forward": 1, "double": -2}
+"""How many repeats each kind of stutter lies from its parent."""
+
+
+@dataclass(frozen=True)
+class PeakLocus:
+    genetics: Genetics
+    alleles: tuple[Designation | None, ...]
+    """None is the pool of the alleles that have no peak. Whole-repeat neighbours are next to each other."""
+    lengths: tuple[float, ...]
+    heights: tuple[tuple[float, ...] | None, ...]
+    """For each replicate, each allele's height, or 0 for no peak. None where the locus was not tested."""
+    threshold: float
+
+
+@dataclass(frozen=True)
+class PeakProblem:
+    loci: tuple[PeakLocus, ...]
+    lines: tuple[Line, ...]
+    contributors: int
+    replicates: int
+    stutter: tuple[str, ...]
+    """The kinds whose ratio is not 0."""
+    dropin_probability: float
+    dropin_decay: float

@@ -76,11 +76,23 @@ stain_options = together(
 case_options = together(stain_options, _many("--queried", "NAME", "The person whose contribution is disputed."))
 model_options = together(
     click.option("--model", metavar="discrete|peak-height", help="Required with peak heights."),
-    click.option("--dropin/--no-dropin", default=None, help="Model drop-in. [off]"),
+    click.option("--dropin/--no-dropin", default=None, help="Model drop-in. [off if discrete, on with peak heights]"),
+    click.option("--degradation/--no-degradation", default=None, help="Model degradation. [on]"),
     click.option("--fst", metavar="F", type=float, help="Coancestry coefficient. [0.02]"),
-    click.option("--coancestry", metavar="queried|full", help="Balding 2013, or Balding-Nichols. [queried]"),
+    click.option(
+        "--coancestry",
+        metavar="queried|full",
+        help="Balding 2013, or Balding-Nichols. [queried if discrete, else full]",
+    ),
     click.option("--adj", metavar="N", type=float, help="Sampling adjustment. [1]"),
     click.option("--power", metavar="BETA", type=float, help="Fix the dropout model's power. [fitted]"),
+    click.option(
+        "--stutter", metavar="KINDS", help="Peak-height model: of back,forward,double, or none. [back,forward]"
+    ),
+    click.option("--dropin-probability", metavar="C", type=float, help="Peak-height model. [0.05]"),
+    click.option("--dropin-decay", metavar="RATE", type=float, help="Of drop-in heights, per RFU. [0.01]"),
+    click.option("--shared-height", is_flag=True, default=None, help="Give the replicates one mean height."),
+    click.option("--pooling/--no-pooling", default=None, help="Pool the alleles that have no peak. [on]"),
 )
 hypothesis_options = together(
     click.option("--unknowns", metavar="N", type=int, help="Unprofiled contributors besides Q or X. Required."),

@@ -23,12 +23,13 @@ from likeltd.inference.evaluation import evaluate
 from likeltd.inference.fitting import Progress
 from likeltd.inference.results import Result
 from likeltd.models.explanation import fewest_unknowns
-from likeltd.models.hypotheses import Hypothesis, defence_hypothesis, prosecution_hypothesis
-from likeltd.models.parameters import Parameters
+from likeltd.models.hypotheses import Hypothesis, chosen_model, defence_hypothesis, prosecution_hypothesis
+from likeltd.models.parameters import AnyParameters, parameters_for
 from likeltd.profiles.calling import Calling
 from likeltd.profiles.case import Case
 from likeltd.profiles.evidence import Evidence
 from likeltd.profiles.kits import Kit
+from likeltd.profiles.origin import located
 from likeltd.profiles.populations import Population
 from likeltd.profiles.references import Profile
 
@@ -129,11 +130,21 @@ class Analysis:
     def options(self, fixed: ParameterValues | None = None) -> dict[str, Any]:
         """The keyword arguments of a hypothesis. `fixed` adds to the values fixed on both sides."""
         settings = self.settings
-        options = stated(settings, "model", "dropin", "fst", "adj", "min_frequency", "coancestry")
+        model = chosen_model(self.case, settings.model)
+        options = stated(settings, "dropin", "fst", "adj", "min_frequency", "coancestry", "shared_height", "pooling")
         if settings.linkage is not True:
             options["linkage"] = {pair.loci: pair.recombination for pair in settings.linkage or ()}
-        values = stated(settings.fixed) | (stated(fixed) if fixed else {}) | stated(settings, "power")
-        return options | {"penalties": Penalties(**stated(settings.penalties)), "fixed": Parameters(**values)}
+        if settings.stutter is not None:
+            kinds = (
+                settings.stutter.replace(",", " ").split() if isinstance(settings.stutter, str) else settings.stutter
+            )
+            options["stutter"] = tuple(kind for kind in kinds if kind != "none")
+        values = stated(settings.fixed) | (stated(fixed) if fixed else {})
+        values |= stated(settings, "power", "dropin_probability", "dropin_decay")
+        if not settings.degradation:
+            values |= {"degradation": 0} if model == "discrete" else {"degradation_slope": 1}
+        penalties = Penalties(**stated(settings.penalties))
+        return options | {"model": model, "penalties": penalties, "fixed": parameters_for(model, values)}
 
     def _stated(self, side: Side) -> Hypothesis:
         relative = Relative(side.relative.of, side.relative.relationship) if side.relative else None
@@ -143,7 +154,7 @@ class Analysis:
     def evaluate(self, progress: Progress | None = None) -> Result:
         settings = self.settings
         search = stated(settings, "seed", "backend", "method", "annealing_steps", "threads")
-        parameters = read_parameters(settings.parameters) if settings.parameters else None
+        parameters = read_parameters(settings.parameters, self.hypotheses[0].model) if settings.parameters else None
         return evaluate(*self.hypotheses, parameters=parameters, progress=progress, **search)
 
 
@@ -152,7 +163,8 @@ def read_case_file(path: PathLike | None, **overrides: object) -> Analysis:
     return Analysis(read_settings(path, overrides), None if path is None else str(path))
 
 
-def read_parameters(path: PathLike) -> tuple[Parameters, Parameters]:
+def read_parameters(path: PathLike, model: str = "discrete") -> tuple[AnyParameters, AnyParameters]:
     """The prosecution's and the defence's parameters, from a parameter file or a saved result."""
-    ours, theirs = (Parameters(**stated(values)) for values in read_parameter_values(path))
-    return ours, theirs
+    given = read_parameter_values(path)
+    with located(str(path)):
+        return parameters_for(model, stated(given[0])), parameters_for(model, stated(given[1]))

@@ -1,15 +1,16 @@
 """The simulated annealing of Balding 2013 ("Parameter Estimation")."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from likeltd._core.layout import Floats
 from likeltd.inference.climbing import Summit
-from likeltd.models.surface import Surface
+from likeltd.models.protocols import Surface
 
 
-def anneal(surface: Surface, start: Floats, steps: int, rng: np.random.Generator) -> Summit:
+def anneal(surface: Surface[Any], start: Floats, steps: int, rng: np.random.Generator) -> Summit:
     """The best point met in a random walk that accepts a step with probability exp((L' - L) / t).
 
     L is the log penalised likelihood, and t = (1 - i / n)^3 at step i of n.

@@ -16,7 +16,7 @@ from scipy.optimize import fmin_l_bfgs_b
 from threadpoolctl import ThreadpoolController
 
 from likeltd._core.layout import Floats
-from likeltd.models.surface import Objective, Surface
+from likeltd.models.protocols import Objective, Surface
 
 ROUGH = 1e-5
 FINE = 1e-11
@@ -74,7 +74,9 @@ class Climber:
     `on_work` is told how many more climbs have been done, and how many more are planned.
     """
 
-    def __init__(self, surface: Surface, threads: int = 1, on_work: Callable[[int, int], None] | None = None) -> None:
+    def __init__(
+        self, surface: Surface[Any], threads: int = 1, on_work: Callable[[int, int], None] | None = None
+    ) -> None:
         self.surface = surface
         self.evaluations = 0
         self._threads = max(min(threads, surface.useful_threads), 1)

@@ -8,21 +8,24 @@ from dataclasses import replace
 from likeltd._values import listing
 from likeltd.errors import HypothesisError
 from likeltd.genetics.frequencies import frequency_notes
+from likeltd.inference.fit_check import check_fit
 from likeltd.inference.fitting import Progress, fit_together
 from likeltd.inference.likelihoods import impossible, likelihood
 from likeltd.inference.results import Individual, Likelihood, Result, Search
-from likeltd.models.explanation import describe, shortfalls
+from likeltd.inference.summary import check_text
+from likeltd.models.catalogue import shortfalls
+from likeltd.models.explanation import describe
 from likeltd.models.hypotheses import Hypothesis, check_comparable, disputed
 from likeltd.models.individuals import individual_hypotheses
 from likeltd.models.ladders import log10_inverse_match_probability
-from likeltd.models.parameters import Parameters
+from likeltd.models.parameters import AnyParameters
 
 
 def evaluate(
     prosecution: Hypothesis,
     defence: Hypothesis,
     *,
-    parameters: tuple[Parameters, Parameters] | None = None,
+    parameters: tuple[AnyParameters, AnyParameters] | None = None,
     seed: int = Search.seed,
     backend: str = Search.backend,
     method: str = Search.method,
@@ -59,7 +62,7 @@ def evaluate(
 def _weigh(
     prosecution: Hypothesis,
     defence: Hypothesis,
-    parameters: tuple[Parameters, Parameters] | None,
+    parameters: tuple[AnyParameters, AnyParameters] | None,
     search: Search,
     threads: int | None,
     progress: Progress | None,
@@ -78,6 +81,12 @@ def _weigh(
     else:
         ours, theirs = fit_together([prosecution, defence], search, threads, progress)
     seconds = time.perf_counter() - started
+    ours, theirs = (
+        replace(side, check=check_fit(side))
+        if side.hypothesis.model == "peak-height" and side.log10_likelihood > -math.inf
+        else side
+        for side in (ours, theirs)
+    )
 
     people = disputed(prosecution, defence)
     limit = log10_inverse_match_probability(defence, people[0]) if len(people) == 1 and defence.unknowns else None
@@ -107,7 +116,7 @@ def _exclusion(prosecution: Hypothesis, defence: Hypothesis) -> str | None:
 def stain_notes(hypothesis: Hypothesis) -> Iterator[str]:
     """Everything that was left out or assumed in going from the files to this hypothesis."""
     case = hypothesis.case
-    yield from case.evidence.calling_notes()
+    yield from case.evidence.calling_notes(with_calls=hypothesis.model == "discrete")
     yield from case.notes
     yield from frequency_notes(case, hypothesis.adj, hypothesis.min_frequency)
     if all(map(case.lengths.covers, case.loci)):
@@ -132,3 +141,5 @@ def _fit_warnings(result: Result) -> Iterator[str]:
                 f"starts reached the best maximum found, so the WoE may be too {direction}. Do not report it "
                 f"before checking it with {remedy}."
             )
+        if side.check and not side.check.adequate and (name == "defence" or result.woe > 0):
+            yield f"Under the {name} hypothesis, {check_text(side.check)}"

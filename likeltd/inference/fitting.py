@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from itertools import permutations
+from itertools import product
 from typing import TypeAlias
 
 import numpy as np
@@ -11,18 +11,19 @@ from likeltd import limits
 from likeltd._values import whole_number
 from likeltd.errors import HypothesisError
 from likeltd.inference.annealing import anneal
-from likeltd.inference.climbing import Climber, Summit, available_threads, single_threaded_blas
+from likeltd.inference.climbing import Climber, available_threads, single_threaded_blas
 from likeltd.inference.likelihoods import likelihood_at
-from likeltd.inference.maximising import AGREEING, Maximiser
+from likeltd.inference.maximising import AGREEING, SAME_PEAK, Maximiser
 from likeltd.inference.results import Convergence, Likelihood, Search
-from likeltd.models.discrete.model import DiscreteModel
-from likeltd.models.discrete.surface import DiscreteSurface
-from likeltd.models.explanation import describe, shortfalls
+from likeltd.models.catalogue import shortfalls, surfaces
+from likeltd.models.explanation import describe
 from likeltd.models.hypotheses import Hypothesis
 
 Progress: TypeAlias = Callable[[int, int], None]
 """Called with the work done and the work planned so far."""
 
+CONTENDING = 6 * math.log(10)
+"""Of a hypothesis's several surfaces, those whose first climbs end this close to the best are searched in full."""
 ANNEALING_TOLERANCE = 0.01 * math.log(10)
 
 
@@ -50,8 +51,7 @@ def thread_count(threads: int | None) -> int:
 def fit_together(
     hypotheses: Sequence[Hypothesis], search: Search, threads: int | None, progress: Progress | None
 ) -> list[Likelihood]:
-    """Each hypothesis is also started from the others' maxima, until none of them gains by it."""
-    surfaces = [DiscreteSurface(DiscreteModel(side, side.fixed, search.backend)) for side in hypotheses]
+    """Each surface is also started from each hypothesis's maximum, until none of them gains by it."""
     work = [0, 0]
 
     def on_work(done: int, planned: int) -> None:
@@ -60,25 +60,40 @@ def fit_together(
             progress(*work)
 
     with single_threaded_blas():
-        searches = [
-            Maximiser(Climber(surface, thread_count(threads), on_work), np.random.default_rng(search.seed))
-            for surface in surfaces
+        sides = [
+            [
+                Maximiser(Climber(surface, thread_count(threads), on_work), np.random.default_rng(search.seed))
+                for surface in surfaces(hypothesis, search.backend)
+            ]
+            for hypothesis in hypotheses
         ]
-        offered: dict[tuple[int, int], Summit] = {}
-        while True:
-            for maximiser in searches:
-                maximiser.settle()
+        offered: dict[tuple[Maximiser, Maximiser], float] = {}
+        gained = True
+        while gained:
             gained = False
-            for to, source in permutations(range(len(searches)), 2):
-                best = searches[source].best
-                if math.isfinite(best.height) and offered.get((to, source)) is not best:
-                    offered[to, source] = best
-                    gained |= searches[to].offer(surfaces[to].adopt(surfaces[source], best.x))
-            if not gained:
-                return [_finish(*pair, search) for pair in zip(surfaces, searches, strict=True)]
+            for side in sides:
+                top = _highest(side).best.height
+                for maximiser in side:
+                    if maximiser.best.height >= top - CONTENDING:
+                        maximiser.settle()
+            for side, source in product(sides, map(_highest, sides)):
+                best, top = source.best, _highest(side).best.height
+                for to in side:
+                    wanted = to is not source and (source in side or to.best.height >= top - CONTENDING)
+                    if wanted and best.height > offered.get((to, source), -math.inf) + SAME_PEAK:
+                        offered[to, source] = best.height
+                        gained |= to.offer(to.surface.adopt(source.surface, best.x))
+        return [_finish(_highest(side), search) for side in sides]
 
 
-def _finish(surface: DiscreteSurface, maximiser: Maximiser, search: Search) -> Likelihood:
+def _highest(side: list[Maximiser]) -> Maximiser:
+    """Of those that tie, the last, which has the fewest parameters."""
+    top = max(maximiser.best.height for maximiser in side)
+    return next(maximiser for maximiser in reversed(side) if maximiser.best.height >= top - 1e-4)
+
+
+def _finish(maximiser: Maximiser, search: Search) -> Likelihood:
+    surface = maximiser.surface
     summit = maximiser.polished()
     if not math.isfinite(summit.height):
         raise HypothesisError(

@@ -2,34 +2,33 @@
 
 import math
 
-import numpy as np
-
 from likeltd._core.layout import Floats
 from likeltd._values import FrozenMap, listing
 from likeltd.errors import InputError, NumericalError
 from likeltd.inference.results import LINKED, Convergence, Likelihood
-from likeltd.models.discrete.model import DiscreteModel
-from likeltd.models.explanation import shortfalls
+from likeltd.models.catalogue import model_at, shortfalls
 from likeltd.models.hypotheses import Hypothesis
 from likeltd.models.ladders import line_loci, lines
-from likeltd.models.parameters import Parameters
+from likeltd.models.parameters import AnyParameters
+from likeltd.models.protocols import Model
 
 
-def likelihood(hypothesis: Hypothesis, parameters: Parameters, *, backend: str = "fast") -> Likelihood:
+def likelihood(hypothesis: Hypothesis, parameters: AnyParameters, *, backend: str = "fast") -> Likelihood:
     """The likelihood of each locus at these parameters, which are not fitted.
 
     Everyone who is subject to dropout needs a contribution. Degradation, locus adjustments and the power
-    are 0, 1 and the penalty's mean if they are left out.
+    are 0, 1 and the penalty's mean if they are left out. In the peak-height model the degradation slope is 1
+    and a stutter ratio is 0 if left out.
     """
-    model = DiscreteModel(hypothesis, parameters, backend)
+    model = model_at(hypothesis, parameters, backend)
     return likelihood_at(model, model.complete_vector())
 
 
-def model_of(found: Likelihood) -> tuple[DiscreteModel, Floats]:
+def model_of(found: Likelihood) -> tuple[Model, Floats]:
     """The model and the parameter vector behind a likelihood."""
     if found.parameters is None or found.log10_likelihood == -math.inf:
         raise InputError(f"{found.hypothesis} cannot explain the evidence, so it says nothing of genotypes.")
-    model = DiscreteModel(found.hypothesis, found.parameters)
+    model = model_at(found.hypothesis, found.parameters)
     return model, model.complete_vector()
 
 
@@ -41,16 +40,13 @@ def _by_line(hypothesis: Hypothesis, values: list[float]) -> FrozenMap[str, floa
     return FrozenMap((LINKED.join(loci), value) for loci, value in ordered)
 
 
-def likelihood_at(model: DiscreteModel, vector: Floats, convergence: Convergence | None = None) -> Likelihood:
+def likelihood_at(model: Model, vector: Floats, convergence: Convergence | None = None) -> Likelihood:
     evaluator = model.likelihood()
     evaluator.evaluate(vector)
     loci = _by_line(model.hypothesis, [value / math.log(10) for value in evaluator.log_likelihoods])
     if failed := [name for name, value in loci.items() if not math.isfinite(value)]:
-        # A likelihood is truly 0 only if alleles go unexplained, or a probability was set to 0 or 1.
-        parts = model.parts(vector)
-        certain = not np.isfinite([*parts.level, *parts.replicate]).all()
-        short = {item.locus for item in shortfalls(model.hypothesis, dropin=bool(np.isfinite(parts.dropin[0])))}
-        unexpected = [name for name in failed if not (certain or short.intersection(name.split(LINKED)))]
+        short = model.impossible_loci(vector)
+        unexpected = [name for name in failed if not short.intersection(name.split(LINKED))]
         if unexpected or any(math.isnan(loci[name]) for name in failed):
             raise NumericalError(
                 f"The likelihood of {model.hypothesis} is too small to compute at {listing(unexpected or failed)}. "

@@ -1,6 +1,6 @@
 """What the evidence says about the genotypes of the unprofiled contributors."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 from typing import TypeAlias
@@ -30,12 +30,15 @@ class _Locus:
     def __init__(self, tables: LocusTables, shares: set[int]) -> None:
         self.tables = tables
         self.chains = {
-            z: [(descent.chance, tables.with_priors(descent)) for descent in descents(tables.genetics, z, pin=True)]
+            z: [
+                (descent.chance, tables.factors * tables.priors(descent))
+                for descent in descents(tables.genetics, z, pin=True)
+            ]
             for z in shares
         }
         self.summed = descents(tables.genetics, 0)[0].summed
         self.log_sums = {
-            z: float(np.logaddexp.reduce(np.log(chances) + sum_chains(chains, tables.window)[0]))
+            z: float(np.logaddexp.reduce(np.log(chances) + sum_chains(chains, len(self.summed), tables.window)[0]))
             for z, (chances, chains) in ((z, zip(*pairs, strict=True)) for z, pairs in self.chains.items())
         }
 
@@ -52,7 +55,7 @@ class _Locus:
                 firsts = np.arange(start, min(start + batch, count))
                 place = np.sign(np.arange(count) - firsts[:, None])
                 allowed = np.array([copies > 0, copies >= 0, copies == 0])[place]
-                log_sums, posteriors = sum_chains(list(chain * allowed), self.tables.window)
+                log_sums, posteriors = sum_chains(list(chain * allowed), len(self.summed), self.tables.window)
                 second = np.where(place == 0, posteriors @ (copies == 2), posteriors @ (copies == 1))
                 found[firsts] += chance * np.exp(log_sums - self.log_sums[z])[:, None] * second
         return found
@@ -68,7 +71,7 @@ class _Locus:
         return prior, share * self.posterior(person, z).ravel()[cell]
 
 
-def _by_line(likelihood: Likelihood) -> tuple[tuple[str, ...], list[tuple[Line, list[_Locus], Sharing]]]:
+def _by_line(likelihood: Likelihood) -> tuple[Sequence[str], list[tuple[Line, list[_Locus], Sharing]]]:
     """The contributors in the model's order, and each line's loci and posterior sharing."""
     model, vector = model_of(likelihood)
     tables = model.tables(vector)

@@ -11,7 +11,7 @@ from likeltd.models.hypotheses import Hypothesis
 from likeltd.models.parameters import given_values
 
 if TYPE_CHECKING:
-    from likeltd.inference.results import ErrorRate, Likelihood, Refits, Result
+    from likeltd.inference.results import ErrorRate, FitCheck, Likelihood, Refits, Result
 
 FORMAT_VERSION = 1
 
@@ -27,8 +27,15 @@ def _hypothesis(hypothesis: Hypothesis) -> dict[str, Any]:
         "unknowns": hypothesis.unknowns,
         "dropin": hypothesis.dropin,
         "relative": asdict(hypothesis.relative) if hypothesis.relative else None,
+        "stutter": list(hypothesis.stutter or ()),
+        "shared_height": hypothesis.shared_height,
         "fixed": given_values(hypothesis.fixed),
     }
+
+
+def _fit_check(check: FitCheck) -> dict[str, Any]:
+    outliers, peaks = (list(map(vars, some)) for some in (check.outliers, check.peaks))
+    return {"adequate": check.adequate, "uniformity": check.uniformity, "outliers": outliers, "peaks": peaks}
 
 
 def side(found: Likelihood) -> dict[str, Any]:
@@ -40,6 +47,7 @@ def side(found: Likelihood) -> dict[str, Any]:
         "converged": found.converged,
         **(asdict(found.convergence) if found.convergence else {}),
         "parameters": given_values(found.parameters) if found.parameters else {},
+        "fit_check": _fit_check(found.check) if found.check else None,
         "contributor_dropout": {name: list(values) for name, values in found.dropout.items()},
     }
 
@@ -84,6 +92,7 @@ def to_dict(result: Result) -> dict[str, Any]:
         ],
         "settings": {
             "model": shared.model,
+            "pooling": shared.pooling,
             "fst": shared.fst,
             "adj": shared.adj,
             "min_frequency": shared.min_frequency,
@@ -93,7 +102,7 @@ def to_dict(result: Result) -> dict[str, Any]:
             **asdict(result.search),
         },
         "replicates": [replicate.name for replicate in case.evidence.replicates],
-        "calls": [asdict(remark) for remark in case.evidence.remarks],
+        "calls": [asdict(remark) for remark in case.evidence.listed(with_calls=shared.model == "discrete")],
         "population": {"name": case.population.name, "synthetic": case.population.synthetic},
         "inputs": [asdict(source) for source in case.sources],
         "notes": list(result.notes),

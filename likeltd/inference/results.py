@@ -4,16 +4,16 @@ import html
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from likeltd import limits
 from likeltd._values import FrozenMap, assign, one_of, whole_number
 from likeltd._version import __version__
 from likeltd.formats.files import PathLike, write_text
 from likeltd.inference import record, summary
-from likeltd.models.discrete.backends import BACKENDS
 from likeltd.models.hypotheses import Hypothesis, disputed
-from likeltd.models.parameters import Parameters
+from likeltd.models.parameters import AnyParameters
+from likeltd.models.protocols import BACKENDS
 from likeltd.profiles.case import Case
 
 METHODS = ("gradient", "annealing")
@@ -51,12 +51,46 @@ class Convergence:
     """The fitted parameters that sit at an end of their range."""
 
 
+@dataclass(frozen=True)
+class PeakCheck:
+    """One peak against its distribution given all the others, and given that there is a peak."""
+
+    replicate: str
+    locus: str
+    allele: str
+    height: float
+    expected: float
+    lower: float
+    """The chance of a peak this low or lower. If the model is right, these are uniform."""
+    higher: float
+
+
+@dataclass(frozen=True)
+class FitCheck:
+    """Each of its two tests has a level of `LEVEL`."""
+
+    LEVEL: ClassVar[float] = 0.01
+
+    peaks: tuple[PeakCheck, ...]
+    uniformity: float
+    """The p-value of the test that the peaks' probabilities are uniform."""
+
+    @property
+    def outliers(self) -> tuple[PeakCheck, ...]:
+        """The peaks that the model can hardly explain, allowing for how many there are."""
+        return tuple(peak for peak in self.peaks if 2 * min(peak.lower, peak.higher) < self.LEVEL / len(self.peaks))
+
+    @property
+    def adequate(self) -> bool:
+        return self.uniformity >= self.LEVEL and not self.outliers
+
+
 @dataclass(frozen=True, repr=False)
 class Likelihood:
     """One hypothesis's likelihood at one set of parameters. All logs are to base 10."""
 
     hypothesis: Hypothesis
-    parameters: Parameters | None
+    parameters: AnyParameters | None
     """None if the hypothesis cannot explain the evidence, so that there was nothing to fit."""
     loci: Mapping[str, float]
     """The log likelihood of each locus or linked pair, without the penalty."""
@@ -65,6 +99,8 @@ class Likelihood:
     """Each contributor's own dropout in each replicate, for one copy of an allele of mean length."""
     convergence: Convergence | None = None
     """None if the parameters were not fitted."""
+    check: FitCheck | None = None
+    """For the peak-height model."""
 
     @property
     def log10_likelihood(self) -> float:

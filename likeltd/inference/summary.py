@@ -8,12 +8,14 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decimal import ROUND_CEILING, Decimal, localcontext
 from typing import TYPE_CHECKING
 
-from likeltd._values import counted
-from likeltd.models.parameters import for_each
+import numpy as np
+
+from likeltd._values import counted, listing
+from likeltd.models.parameters import STUTTER_LIMITS, PeakParameters, for_each
 
 if TYPE_CHECKING:
     from likeltd.inference.posteriors import Combination
-    from likeltd.inference.results import Bracket, Likelihood, Result
+    from likeltd.inference.results import Bracket, FitCheck, Likelihood, Result
     from likeltd.profiles.genotypes import ProbabilisticGenotype
 
 
@@ -56,29 +58,73 @@ def likelihood_text(side: Likelihood) -> str:
     return f"{side.hypothesis}\n\n{loci}\n\n{_parameters_text(side)}"
 
 
-def _parameters_text(side: Likelihood) -> str:
-    parameters = side.parameters
-    if parameters is None:
-        return "Nothing was fitted."
-    names = list(side.dropout)
-    degradation = for_each(parameters.degradation, names, "degradation")
+def contributor_table(side: Likelihood) -> tuple[list[str], list[list[str]]]:
+    """The headers and rows."""
+    parameters, names = side.parameters, list(side.dropout)
+    if isinstance(parameters, PeakParameters):
+        last, digits, values = "Proportion", 3, for_each(parameters.proportions, names, "proportion")  # type: ignore[arg-type]
+    else:
+        last, digits, values = (
+            "Degradation",
+            5,
+            for_each(parameters.degradation if parameters else None, names, "degradation"),
+        )
     runs = range(len(side.hypothesis.case.evidence.replicates))
     rows = [
-        (name, *(f"{value:.3f}" for value in side.dropout[name]), "-" if rate is None else f"{rate:.5f}")
-        for name, rate in zip(names, degradation, strict=True)
+        [name, *(f"{chance:.3f}" for chance in side.dropout[name]), "-" if value is None else f"{value:.{digits}f}"]
+        for name, value in zip(names, values, strict=True)
     ]
-    lines = [table(rows, ("Contributor", *(f"Dropout {run + 1}" for run in runs), "Degradation"))]
-    lines.append(f"Power {parameters.power:.3f}.")
-    if side.hypothesis.dropin:
-        lines[-1] += f" Drop-in constant {parameters.dropin_constant:.3f}."
+    return ["Contributor", *(f"Dropout {run + 1}" for run in runs), last], rows
+
+
+def shared_parameters(side: Likelihood) -> str:
+    """Those that belong to no one contributor."""
+    given = side.parameters
+    if isinstance(given, PeakParameters):
+        heights = ", ".join(f"{height:,.0f}" for height in np.atleast_1d(given.mean_height or ()))
+        stutter = ", ".join(f"{kind} {ratio:.4f}" for kind in STUTTER_LIMITS if (ratio := given.stutter(kind)))
+        return (
+            f"Mean height {heights} RFU. Height CV {given.height_cv:.3f}. Degradation slope "
+            f"{given.degradation_slope:.3f}. Stutter: {stutter or 'none'}."
+            + f" Drop-in probability {given.dropin_probability:g}, decay {given.dropin_decay:g}."
+            * bool(side.hypothesis.dropin)
+        )
+    if given is None:
+        return ""
+    return f"Power {given.power:.3f}." + f" Drop-in constant {given.dropin_constant:.3f}." * bool(
+        side.hypothesis.dropin
+    )
+
+
+def check_text(check: FitCheck) -> str:
+    """The verdict, as the end of a sentence."""
+    verdict = "describes this stain" if check.adequate else "does not describe this stain well"
+    named = listing(
+        (
+            f"{one.locus} {one.allele} in {one.replicate} ({one.height:g} RFU, expected {one.expected:.0f})"
+            for one in check.outliers
+        ),
+        8,
+    )
+    text = f"the model {verdict} ({len(check.peaks)} peaks; test of uniformity p = {check.uniformity:.2g})."
+    return text + f" It can hardly explain: {named}." * bool(named)
+
+
+def _parameters_text(side: Likelihood) -> str:
+    if side.parameters is None:
+        return "Nothing was fitted."
+    headers, rows = contributor_table(side)
+    lines = [shared_parameters(side)]
     if fit := side.convergence:
         verdict = "" if fit.converged else " NOT CONVERGED."
         lines[-1] += f" {fit.agreeing} of {counted(fit.starts, 'independent start')} reached this maximum.{verdict}"
         if fit.at_limit:
-            lines.append(textwrap.fill(f"At a limit: {'; '.join(fit.at_limit)}.", 100))
+            lines.append(f"At a limit: {'; '.join(fit.at_limit)}.")
     else:
         lines[-1] += " These parameters were given, not fitted."
-    return "\n".join(lines)
+    if side.check:
+        lines.append(f"Check of fit: {check_text(side.check)}")
+    return "\n".join([table(rows, headers), *(textwrap.fill(line, 100) for line in lines)])
 
 
 def genotypes_text(people: Sequence[ProbabilisticGenotype], best: Mapping[str, Combination]) -> str:
@@ -151,10 +197,12 @@ def result_text(result: Result, notes: bool = True) -> str:
         ("Defence", result.defence.hypothesis),
         *([("Not contributors", ", ".join(case.non_contributors))] if case.non_contributors else []),
         ("Replicates", textwrap.fill(replicates, 82)),
+        ("Model", shared.model),
         ("Population", f"{case.population.label}; Fst {shared.fst:g}, {shared.coancestry} coancestry"),
     ]
     rows = [(name, *pair, result.loci[name]) for name, pair in result.log10_likelihoods.items()]
-    rows.append(("Penalties", result.prosecution.log10_penalty, result.defence.log10_penalty, result.penalty_woe))
+    if shared.model == "discrete":
+        rows.append(("Penalties", result.prosecution.log10_penalty, result.defence.log10_penalty, result.penalty_woe))
     rows.append(("Total", result.prosecution.log10_likelihood, result.defence.log10_likelihood, result.woe))
     sections = [
         table(facts, left=2),

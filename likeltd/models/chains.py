@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import product
+from itertools import accumulate, product
 from math import log, prod
 
 import numpy as np
 
-from likeltd._core.layout import Lines
+from likeltd import _core
+from likeltd._core.layout import Lines, Packing, pack
 from likeltd._reference.problem import Genetics, Line
 from likeltd.genetics.priors import Descent, descents
 
@@ -42,3 +43,12 @@ def plan_chains(loci: Sequence[Genetics], lines: Sequence[Line]) -> tuple[list[l
         bounds.append(len(factors))
     terms = Lines(len(chains), np.array(bounds, np.intc), np.array(factors, np.intc), np.array(log_weights))
     return list(blocks.values()), terms
+
+
+def pack_blocks(blocks: Sequence[Sequence[Chain]], alleles: Sequence[int]) -> list[Packing]:
+    """`alleles` is the number at each locus."""
+    firsts = accumulate(map(len, blocks), initial=0)
+    return [
+        pack([alleles[chain.locus] for chain in block], _core.kernels.lanes, first)
+        for block, first in zip(blocks, firsts, strict=False)
+    ]

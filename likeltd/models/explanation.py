@@ -1,7 +1,7 @@
 """Whether a hypothesis has enough contributors for the alleles that are present, found by counting."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from likeltd import limits
 from likeltd._values import counted, listing
@@ -15,8 +15,8 @@ class Shortfall:
     locus: str
     alleles: tuple[Allele, ...]
     """Present, and carried by no profiled contributor."""
-    more: int
-    """How many more unknowns it would take."""
+    more: int | None
+    """How many more unknowns it would take, if that can be had by counting."""
 
 
 def unexplained(case: Case, contributors: Iterable[str], locus: str) -> set[Allele]:
@@ -36,12 +36,8 @@ def _needed(case: Case, contributors: tuple[str, ...], locus: str, alleles: set[
     return (len(alleles) + spare + 1) // 2 - untyped
 
 
-def shortfalls(hypothesis: Hypothesis, dropin: bool | None = None) -> list[Shortfall]:
-    """The loci at which this hypothesis has a likelihood of 0, whatever its parameters."""
-    if dropin is None:
-        dropin = hypothesis.dropin and hypothesis.fixed.dropin_constant != 0
-    if dropin:
-        return []
+def too_few_alleles(hypothesis: Hypothesis) -> list[Shortfall]:
+    """The loci at which the contributors cannot carry every allele that is present."""
     case, relative = hypothesis.case, hypothesis.relative
     found = []
     for locus in case.loci:
@@ -58,10 +54,11 @@ def shortfalls(hypothesis: Hypothesis, dropin: bool | None = None) -> list[Short
 
 
 def describe(hypothesis: Hypothesis, found: list[Shortfall]) -> str:
-    more = max(shortfall.more for shortfall in found)
+    more = max(shortfall.more or 0 for shortfall in found)
     places = listing((f"{item.locus} ({' '.join(map(str, item.alleles))})" for item in found), most=10)
-    remedy = f", or with {counted(more, 'more unknown')}" if hypothesis.unknowns + more <= limits.UNPROFILED else ""
-    return (
-        f"{replace(hypothesis, dropin=False)} cannot explain the alleles at {places}. "
-        f"It would fit with drop-in{remedy}."
+    remedy = (
+        f", or with {counted(more, 'more unknown') if more else 'more unknowns'}"
+        if hypothesis.unknowns + more <= limits.UNPROFILED
+        else ""
     )
+    return f"{hypothesis.people} cannot explain the alleles at {places}. It would fit with drop-in{remedy}."

@@ -5,15 +5,30 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import TypedDict, Unpack
 
 from likeltd import limits
-from likeltd._reference.problem import Penalties
+from likeltd._reference.problem import STUTTER_STEPS, Penalties
 from likeltd._values import as_tuple, assign, counted, listing, number, one_of, whole_number
 from likeltd.errors import InputError
 from likeltd.genetics.relatives import RECOMBINATION, Linkage, Relative, checked_linkage
-from likeltd.models.parameters import Parameters
+from likeltd.models.parameters import (
+    PARAMETERS,
+    AnyParameters,
+    Parameters,
+    PeakParameters,
+    given_values,
+    parameters_for,
+)
 from likeltd.profiles.case import Case
 from likeltd.profiles.references import Profile
 
-SHARED_SETTINGS = ("model", "fst", "adj", "min_frequency", "coancestry", "linkage", "penalties")
+SHARED_SETTINGS = ("model", "fst", "adj", "min_frequency", "coancestry", "linkage", "penalties", "pooling")
+
+
+def chosen_model(case: Case, model: str | None) -> str:
+    if case.evidence.thresholds and not model:
+        raise InputError("The evidence has peak heights, so choose a model (--model): discrete or peak-height.")
+    if model == "peak-height" and not case.evidence.thresholds:
+        raise InputError("The peak-height model needs peak heights, and the evidence has none.")
+    return one_of(model or "discrete", PARAMETERS, "The model")
 
 
 @dataclass(frozen=True, repr=False)
@@ -22,6 +37,10 @@ class Hypothesis:
 
     `linkage` maps pairs of loci to recombination fractions; `{}` turns it off. Parameters that have a value
     in `fixed` are not fitted.
+
+    The discrete model has no drop-in and `queried` coancestry unless told otherwise. The peak-height model has
+    drop-in and `full` coancestry, and tries back and forward `stutter`. `shared_height` gives its replicates one
+    mean height, and without `pooling` it keeps the alleles that have no peak apart.
     """
 
     case: Case
@@ -29,22 +48,24 @@ class Hypothesis:
     unknowns: int
     _: KW_ONLY
     model: str = ""
-    dropin: bool = False
+    dropin: bool | None = None
     relative: Relative | None = None
     fst: float = 0.02
     adj: float = 1.0
     min_frequency: float = 0.001
-    coancestry: str = "queried"
+    coancestry: str = ""
     linkage: Linkage = RECOMBINATION
     penalties: Penalties = field(default_factory=Penalties)
-    fixed: Parameters = field(default_factory=Parameters)
+    stutter: tuple[str, ...] | None = None
+    shared_height: bool = False
+    pooling: bool = True
+    fixed: AnyParameters = field(default_factory=Parameters)
 
     def __post_init__(self) -> None:
-        if self.case.evidence.thresholds and not self.model:
-            raise InputError("The evidence has peak heights, so choose a model (--model): discrete.")
-        assign(self, model=one_of(self.model or "discrete", ["discrete"], "The model"))
-        if not isinstance(self.dropin, bool):
-            raise InputError(f"dropin must be True or False, not {self.dropin!r}.")
+        self._settle_model()
+        for name in ("dropin", "shared_height", "pooling"):
+            if not isinstance(getattr(self, name), bool):
+                raise InputError(f"{name} must be True or False, not {getattr(self, name)!r}.")
         if not isinstance(self.linkage, Mapping):
             raise InputError("linkage must map pairs of loci to recombination fractions; {} turns it off.")
         assign(
@@ -59,6 +80,33 @@ class Hypothesis:
             relative=self.relative if self.relative and self.relative.sharing[0] < 1 else None,
         )
         self._check_people()
+
+    def _settle_model(self) -> None:
+        """Fill in the defaults that depend on the model, and refuse the other model's settings."""
+        evidence, model = self.case.evidence, chosen_model(self.case, self.model)
+        peaks = model == "peak-height"
+        usual = ("back", "forward") if peaks and not evidence.stutter_filtered else ()
+        kinds = [
+            one_of(kind, STUTTER_STEPS, "Stutter") for kind in as_tuple(usual if self.stutter is None else self.stutter)
+        ]
+        fixed = parameters_for(model, given_values(self.fixed))
+        if kinds and evidence.stutter_filtered:
+            raise InputError("A stutter-filtered export has no stutter to model. Give one setting or the other.")
+        if isinstance(fixed, PeakParameters):
+            if self.penalties != Penalties():
+                raise InputError("Penalties belong to the discrete model.")
+            if barred := [kind for kind in STUTTER_STEPS if fixed.stutter(kind) and kind not in kinds]:
+                raise InputError(f"A ratio is fixed for {listing(barred)} stutter, which is not allowed (--stutter).")
+        elif kinds or self.shared_height or not self.pooling:
+            raise InputError("stutter, shared_height and pooling belong to the peak-height model.")
+        assign(
+            self,
+            model=model,
+            dropin=peaks if self.dropin is None else self.dropin,
+            coancestry=self.coancestry or ("full" if peaks else "queried"),
+            stutter=tuple(kind for kind in STUTTER_STEPS if kind in kinds),
+            fixed=fixed,
+        )
 
     def _check_people(self) -> None:
         case = self.case
@@ -98,11 +146,15 @@ class Hypothesis:
     def _unused(self, name: str) -> str:
         return self._unused(name + "'") if name in self.case.typed else name
 
-    def __str__(self) -> str:
+    @property
+    def people(self) -> str:
         unprofiled = list(self.unprofiled)
         if self.relative:
             unprofiled[0] += f" ({self.relative})"
-        return " + ".join([*self.contributors, *unprofiled]) + (", with drop-in" if self.dropin else "")
+        return " + ".join([*self.contributors, *unprofiled])
+
+    def __str__(self) -> str:
+        return self.people + (", with drop-in" if self.dropin else "")
 
     def __repr__(self) -> str:
         return f"<Hypothesis: {self}>"
@@ -117,7 +169,10 @@ class Options(TypedDict, total=False):
     coancestry: str
     linkage: Linkage
     penalties: Penalties
-    fixed: Parameters
+    stutter: tuple[str, ...]
+    shared_height: bool
+    pooling: bool
+    fixed: AnyParameters
 
 
 def _standard(
@@ -126,7 +181,11 @@ def _standard(
     if not case.queried:
         raise InputError(f"Nobody is queried. Name one of the references as queried: {listing(case.references)}.")
     hypothesis = Hypothesis(case, tuple(contributors), unknowns, **options)
-    return hypothesis if power is None else replace(hypothesis, fixed=replace(hypothesis.fixed, power=power))
+    if power is None:
+        return hypothesis
+    return replace(
+        hypothesis, fixed=parameters_for(hypothesis.model, given_values(hypothesis.fixed) | {"power": power})
+    )
 
 
 def prosecution_hypothesis(

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from likeltd.models.hypotheses import Hypothesis, disputed
+from likeltd.models.parameters import given_values, parameters_for
 from likeltd.profiles.case import Case
 
 
@@ -38,8 +39,12 @@ def _restated(hypothesis: Hypothesis, case: Case, contributors: Iterable[str], u
     """Values that were fixed for someone who is no longer in the hypothesis are dropped."""
     restated = replace(hypothesis, case=case, contributors=tuple(contributors), unknowns=unknowns)
     names = restated.contributors + restated.unprofiled
-    degradation = hypothesis.fixed.degradation
-    if isinstance(degradation, Mapping):
-        degradation = {name: value for name, value in degradation.items() if name in names}
-    # Contributions are relative to a reference contributor, who differs here, so they are fitted.
-    return replace(restated, fixed=replace(hypothesis.fixed, degradation=degradation, contribution=None))
+    # Amounts of DNA are stated against the other contributors, who differ here, so they are fitted.
+    values = {
+        key: value
+        for key, value in given_values(hypothesis.fixed).items()
+        if key not in ("contribution", "proportions")
+    }
+    if isinstance(degradation := values.get("degradation"), Mapping):
+        values["degradation"] = {name: value for name, value in degradation.items() if name in names}
+    return replace(restated, fixed=parameters_for(restated.model, values))

@@ -1,15 +1,22 @@
 """A hypothesis's alleles and genotype priors, locus by locus: the part that every model shares."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 from math import log10, prod
+from typing import TypeVar
 
 from likeltd._reference.problem import Genetics, Genotype, Line
+from likeltd._values import listing
+from likeltd.errors import InputError
 from likeltd.genetics.frequencies import adjusted_frequencies
 from likeltd.genetics.priors import genotype_prior
 from likeltd.genetics.relatives import result_lines
 from likeltd.models.hypotheses import Hypothesis
 from likeltd.profiles.alleles import Allele
+from likeltd.profiles.case import Case
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -53,6 +60,38 @@ def lines(hypothesis: Hypothesis) -> tuple[Line, ...]:
 def line_loci(hypothesis: Hypothesis, among: Iterable[Line]) -> list[tuple[str, ...]]:
     loci = sorted(hypothesis.case.loci)
     return [tuple(loci[index] for index in line.loci) for line in among]
+
+
+def replicate_order(case: Case) -> list[int]:
+    """An order that depends only on what the replicates show, so that their order in a file changes nothing."""
+    keys = [
+        (
+            sorted(run.present.items()),
+            sorted(run.uncertain.items()),
+            sorted((at, list(h.items())) for at, h in run.heights.items()),
+        )
+        for run in case.evidence.replicates
+    ]
+    return sorted(range(len(keys)), key=keys.__getitem__)
+
+
+def check_lengths(case: Case, remedy: str) -> None:
+    if missing := list(filterfalse(case.lengths.covers, case.loci)):
+        raise InputError(
+            f"Degradation needs fragment lengths, and there are none for {listing(missing)}. "
+            f"Name the kit (--kit), or {remedy}."
+        )
+
+
+def reassignments(ours: Hypothesis, theirs: Hypothesis, values: Mapping[str, T], nothing: T) -> Iterator[dict[str, T]]:
+    """Their contributors' values for ours. Those whom the two do not share take each other's places in turn."""
+    shared = set(ours.contributors) & set(theirs.contributors)
+    places = [name for name in ours.contributors + ours.unprofiled if name not in shared]
+    pool = [values[name] for name in theirs.contributors + theirs.unprofiled if name not in shared]
+    pool += [nothing] * (len(places) - len(pool))
+    alike = ours.contributors == theirs.contributors and len(pool) == len(places) and not ours.relative
+    for turn in range(1 if alike or not pool else len(pool)):
+        yield {**values, **dict(zip(places, pool[turn:] + pool[:turn], strict=False))}
 
 
 def log10_inverse_match_probability(defence: Hypothesis, name: str) -> float:

@@ -18,6 +18,20 @@ ADJUSTMENT_RANGE = (0.5, 1.5)
 POWER_RANGE = (-6.0, -2.0)
 DEGRADATION_RANGE = (0.0, 1.0)
 DROPIN_RANGE = (0.0, 10.0)
+CV_RANGE = (0.02, 5.0)
+FITTED_SLOPE_RANGE = (0.01, 1.0)
+STUTTER_LIMITS = {"back": 0.5, "forward": 0.25, "double": 0.2}
+
+
+def ends_reached(name: str, value: float, span: tuple[float, float], tolerance: float) -> list[str]:
+    return [f"{name}: {end:g}" for end in span if abs(value - end) < tolerance]
+
+
+def _checked(given: Any, what: str, low: float, high: float) -> Any:
+    """One number, a sequence of them, or None."""
+    if isinstance(given, Iterable):
+        return tuple(number(value, what, low, high) for value in given)
+    return None if given is None else number(given, what, low, high)
 
 
 def checked_by_name(given: ByName, what: str, low: float, high: float) -> ByName:
@@ -82,11 +96,7 @@ class Parameters:
             if getattr(self, name) is not None:
                 assign(self, **{name: number(getattr(self, name), name, *span)})
         for name, span in {"dropout": (0.0, 1.0), "dropout_log_odds": (-600.0, 600.0)}.items():
-            given = getattr(self, name)
-            if isinstance(given, Iterable):
-                assign(self, **{name: tuple(number(value, name, *span) for value in given)})
-            elif given is not None:
-                assign(self, **{name: number(given, name, *span)})
+            assign(self, **{name: _checked(getattr(self, name), name, *span)})
 
     def log_odds(self, replicates: int) -> list[float | None]:
         """The log odds of dropout in each replicate, from whichever field gives them."""
@@ -100,4 +110,58 @@ class Parameters:
         return odds
 
     def __repr__(self) -> str:
-        return f"Parameters({', '.join(f'{name}={value!r}' for name, value in given_values(self).items())})"
+        return _shown(self)
+
+
+@dataclass(frozen=True, repr=False)
+class PeakParameters:
+    """Values for some or all of the peak-height model's parameters.
+
+    `proportions` are by name, or in order with the profiled contributors first. `mean_height` is one number,
+    or one for each replicate. The two for drop-in are settings, and are never fitted.
+    """
+
+    proportions: Mapping[str, float] | Sequence[float] | None = None
+    mean_height: ByReplicate = None
+    height_cv: float | None = None
+    degradation_slope: float | None = None
+    back_stutter: float | None = None
+    forward_stutter: float | None = None
+    double_stutter: float | None = None
+    dropin_probability: float | None = None
+    dropin_decay: float | None = None
+
+    def __post_init__(self) -> None:
+        check = checked_by_name if isinstance(self.proportions, Mapping) else _checked
+        assign(self, proportions=check(self.proportions, "proportion", 0, 1))  # type: ignore[arg-type]
+        assign(self, mean_height=_checked(self.mean_height, "mean_height", 1e-3, 1e15))
+        spans = {f"{kind}_stutter": (0.0, most) for kind, most in STUTTER_LIMITS.items()}
+        spans |= {"height_cv": (0.0199, 5.01), "degradation_slope": (0.0099, 2.0)}
+        spans |= {"dropin_probability": (0.0, 0.9), "dropin_decay": (1e-6, 10.0)}
+        for name, span in spans.items():
+            if getattr(self, name) is not None:
+                assign(self, **{name: number(getattr(self, name), name, *span)})
+
+    def stutter(self, kind: str) -> float | None:
+        ratio: float | None = getattr(self, f"{kind}_stutter")
+        return ratio
+
+    def __repr__(self) -> str:
+        return _shown(self)
+
+
+AnyParameters: TypeAlias = Parameters | PeakParameters
+PARAMETERS: dict[str, type[AnyParameters]] = {"discrete": Parameters, "peak-height": PeakParameters}
+"""By the model's name."""
+
+
+def _shown(parameters: AnyParameters) -> str:
+    values = ", ".join(f"{name}={value!r}" for name, value in given_values(parameters).items())
+    return f"{type(parameters).__name__}({values})"
+
+
+def parameters_for(model: str, values: Mapping[str, Any]) -> AnyParameters:
+    kind = PARAMETERS[model]
+    if foreign := values.keys() - {field.name for field in fields(kind)}:
+        raise InputError(f"The {model} model has no parameter called {listing(sorted(foreign))}.")
+    return kind(**values)

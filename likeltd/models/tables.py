@@ -7,11 +7,12 @@ import numpy as np
 
 from likeltd import _core
 from likeltd._core.automaton import Integers, joint, person
-from likeltd._core.layout import Floats, pack
+from likeltd._core.layout import Floats, pack, walk
 from likeltd._reference.problem import Genetics
 from likeltd.genetics.priors import Descent, allele_priors
 from likeltd.models.ladders import Ladder
 from likeltd.profiles.alleles import Allele
+from likeltd.profiles.case import Case
 
 
 @dataclass(frozen=True)
@@ -28,13 +29,23 @@ class LocusTables:
     stand_in: Allele | None
     """An allele that the evidence does not show, and that fits as one outside the ladder would."""
 
-    def with_priors(self, descent: Descent) -> Floats:
+    def priors(self, descent: Descent) -> Floats:
+        """In the shape of `factors`."""
         current = joint(person(self.window).entries[:, -1], 3, len(descent.summed))
-        return self.factors * allele_priors(self.genetics, descent)[:, current]
+        return allele_priors(self.genetics, descent)[:, current]
 
 
-def sum_chains(chains: Sequence[Floats], window: int) -> tuple[Floats, Floats]:
+def stand_in(case: Case, ladder: Ladder) -> Allele | None:
+    """The rarest allele that nothing in the case shows."""
+    observed, shares = case.observed(ladder.locus), ladder.genetics.frequencies
+    unseen = [(p, allele) for p, allele in zip(shares, ladder.alleles, strict=True) if p and allele not in observed]
+    return min(unseen)[1] if unseen else None
+
+
+def sum_chains(chains: Sequence[Floats], people: int, window: int) -> tuple[Floats, Floats]:
     """Each chain's log sum, and the posteriors [chains, rows, entries], for chains of one shape."""
     packing = pack([len(chain) for chain in chains], _core.kernels.lanes)
-    log_sums, posteriors = _core.kernels.genotype_sum(packing, packing.spread(np.concatenate(chains)))
+    log_sums, posteriors = _core.kernels.genotype_sum(
+        packing, walk(people, window), packing.spread(np.concatenate(chains))
+    )
     return log_sums, packing.gather(posteriors).reshape(len(chains), *chains[0].shape)

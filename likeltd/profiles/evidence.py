@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import ClassVar, TypeAlias
 
 from likeltd import limits
@@ -150,8 +150,18 @@ class Evidence:
                     pairs.append((other.name, one.name))
         return pairs
 
+    def listed(self, with_calls: bool = True) -> list[Remark]:
+        """The remarks. Without the discrete model's calls, only the peaks that have no height to model."""
+        if with_calls:
+            return list(self.remarks)
+        return [
+            one if one.call == "dropped" else replace(one, call="absent", reason=Remark.UNDER_THRESHOLD, detail="")
+            for one in self.remarks
+            if one.call == "dropped" or (one.height or 0) < self.thresholds[one.locus]
+        ]
+
     def calling_notes(self, with_calls: bool = True) -> list[str]:
-        """The thresholds, and the remarks by replicate and reason. Without calls, only the peaks left out."""
+        """The thresholds, and the remarks by replicate and reason."""
         by_height = defaultdict(list)
         for locus, threshold in self.thresholds.items():
             by_height[threshold].append(locus)
@@ -160,12 +170,11 @@ class Evidence:
         if each and self.stutter_filtered:
             notes.append("Stutter is taken to have been filtered out.")
         groups = defaultdict(list)
-        for one in self.remarks:
-            if with_calls or one.call == "dropped" or one.reason == Remark.UNDER_THRESHOLD:
-                measure = one.detail or (f"{one.height:g} RFU" if one.height else "")
-                groups[one.replicate, one.call, one.reason].append(
-                    f"{one.locus} {one.allele}" + f" ({measure})" * bool(measure)
-                )
+        for one in self.listed(with_calls):
+            measure = one.detail or (f"{one.height:g} RFU" if one.height else "")
+            groups[one.replicate, one.call, one.reason].append(
+                f"{one.locus} {one.allele}" + f" ({measure})" * bool(measure)
+            )
         for (replicate, call, reason), peaks in groups.items():
             listed = counted(len(peaks), "peak") if reason == Remark.UNDER_THRESHOLD else ", ".join(peaks)
             notes.append(f"In {replicate}, {call} as {reason}: {listed}.")

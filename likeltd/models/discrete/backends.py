@@ -1,30 +1,18 @@
-"""A discrete problem's likelihood, on the compiled kernels or on the reference."""
+"""A discrete problem as the kernel's arrays."""
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Protocol
 
 import numpy as np
 
 from likeltd import _core, limits
-from likeltd._core.layout import DoseBlock, Floats, pack
+from likeltd._core.layout import DoseBlock, Floats, walk
 from likeltd._reference.problem import DiscreteProblem, Line
 from likeltd.genetics.priors import allele_priors, dropin_frequencies
-from likeltd.models.chains import Chain, plan_chains
+from likeltd.models.chains import Chain, pack_blocks, plan_chains
 
-BACKENDS = ("fast", "reference")
 _TABLES = 5
 """How many tables the kernel holds for each allele."""
-
-
-class Likelihood(Protocol):
-    """Natural logs. The order of the parameters is given in `DropoutLikelihood`."""
-
-    @property
-    def log_likelihoods(self) -> list[float]: ...
-    @property
-    def log_penalty(self) -> float: ...
-    def evaluate(self, parameters: Floats, gradient: Floats | None = None) -> float: ...
 
 
 class CompiledProblem:
@@ -34,11 +22,7 @@ class CompiledProblem:
         self.problem = problem
         self._priors = priors
         self.chains, self.lines = plan_chains([locus.genetics for locus in problem.loci], problem.lines)
-        packings, number = [], 0
-        for block in self.chains:
-            lengths = [len(problem.loci[chain.locus].lengths) for chain in block]
-            packings.append(pack(lengths, _core.kernels.lanes, number))
-            number += len(block)
+        packings = pack_blocks(self.chains, [len(locus.lengths) for locus in problem.loci])
         pairs = list(zip(self.chains, packings, strict=True))
         self.entries = sum(packing.row.size * 3 ** len(block[0].descent.summed) for block, packing in pairs)
         self.bytes = 8 * _TABLES * self.entries
@@ -46,6 +30,7 @@ class CompiledProblem:
         self.blocks = [
             DoseBlock(
                 packing,
+                walk(len(block[0].descent.summed)),
                 np.array(block[0].descent.summed, np.intc),
                 *(packing.spread(np.concatenate(rows)) for rows in zip(*map(self._rows, block), strict=True)),
             )

@@ -13,8 +13,8 @@ from scipy.special import expit
 from likeltd import _core, limits
 from likeltd._core.layout import Floats
 from likeltd.models.discrete.model import DiscreteModel
-from likeltd.models.parameters import ADJUSTMENT_RANGE, DEGRADATION_RANGE, DROPIN_RANGE, POWER_RANGE
-from likeltd.models.surface import Objective
+from likeltd.models.parameters import ADJUSTMENT_RANGE, DEGRADATION_RANGE, DROPIN_RANGE, POWER_RANGE, ends_reached
+from likeltd.models.protocols import Objective
 
 LEVEL_LIMIT = 25.0
 SHIFT_LIMIT = 150.0
@@ -152,19 +152,15 @@ class DiscreteCoordinates:
             elif expit(own.max()) < NEGLIGIBLE:
                 found.append(f"{name}: no dropout")
             elif free.degradation[index]:
-                found += _ends(f"degradation of {name}", parts.degradation[index], DEGRADATION_RANGE, 1e-8)
+                found += ends_reached(f"degradation of {name}", parts.degradation[index], DEGRADATION_RANGE, 1e-8)
         for locus, value, fitted in zip(model.loci, parts.adjustment, free.adjustment, strict=True):
-            found += _ends(f"locus adjustment of {locus}", value, ADJUSTMENT_RANGE, 1e-8) if fitted else []
+            found += ends_reached(f"locus adjustment of {locus}", value, ADJUSTMENT_RANGE, 1e-8) if fitted else []
         if free.power[0]:
-            found += _ends("power", parts.power[0], POWER_RANGE, 1e-8)
+            found += ends_reached("power", parts.power[0], POWER_RANGE, 1e-8)
         if free.dropin[0]:
             kept = expit(-parts.replicate).max() if model.problem.scaled_dropin else 1.0
             constant = math.exp(parts.dropin[0])
-            found += _ends("drop-in constant", constant, DROPIN_RANGE, NEGLIGIBLE)
+            found += ends_reached("drop-in constant", constant, DROPIN_RANGE, NEGLIGIBLE)
             if constant * kept * model.largest_frequency > 1 - NEGLIGIBLE:
                 found.append("drop-in probability of the commonest allele: 1")
         return tuple(found)
-
-
-def _ends(name: str, value: float, span: tuple[float, float], tolerance: float) -> list[str]:
-    return [f"{name}: {end:g}" for end in span if abs(value - end) < tolerance]

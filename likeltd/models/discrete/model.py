@@ -14,11 +14,13 @@ from likeltd._reference.problem import Call, DiscreteLocus, DiscreteProblem
 from likeltd._values import listing, one_of
 from likeltd.errors import InputError
 from likeltd.genetics.priors import dropin_frequencies
-from likeltd.models.discrete.backends import BACKENDS, CompiledProblem, Likelihood, factor_tables
+from likeltd.models.discrete.backends import CompiledProblem, factor_tables
+from likeltd.models.explanation import too_few_alleles
 from likeltd.models.hypotheses import Hypothesis
-from likeltd.models.ladders import Ladder, ladders, lines
+from likeltd.models.ladders import Ladder, check_lengths, ladders, lines, replicate_order
 from likeltd.models.parameters import Parameters, for_each
-from likeltd.models.tables import LocusTables
+from likeltd.models.protocols import BACKENDS, Evaluator
+from likeltd.models.tables import LocusTables, stand_in
 from likeltd.profiles.alleles import Allele
 from likeltd.profiles.case import Case
 from likeltd.profiles.evidence import Replicate
@@ -82,10 +84,8 @@ class DiscreteModel:
         self.people = tuple(sorted(others, key=lambda name: name != reference))
         """Those who are subject to dropout. The first sets the scale of the doses."""
 
-        # Replicates go in an order that depends only on their calls, so that a file's order changes nothing.
         runs = case.evidence.replicates
-        keys = [(sorted(run.present.items()), sorted(run.uncertain.items())) for run in runs]
-        self.replicate_order = sorted(range(len(runs)), key=keys.__getitem__)
+        self.replicate_order = replicate_order(case)
         self.ladders = ladders(hypothesis, self.people)
         self.loci = [ladder.locus for ladder in self.ladders]
         self.problem = DiscreteProblem(
@@ -105,14 +105,12 @@ class DiscreteModel:
         """Over the loci analysed, weighted by the population's raw counts. None if lengths are not needed."""
         case = self.hypothesis.case
         lengths, population = case.lengths, case.population
-        if missing := [locus for locus in case.loci if not lengths.covers(locus)]:
-            degradation = for_each(self.given.degradation, self.everyone, "degradation")
-            if all(value == 0 for name, value in zip(self.everyone, degradation, strict=True) if name in self.people):
-                return None
-            raise InputError(
-                f"Degradation needs fragment lengths, and there are none for {listing(missing)}. "
-                "Name the kit (--kit), or fix degradation at 0."
-            )
+        degradation = dict(
+            zip(self.everyone, for_each(self.given.degradation, self.everyone, "degradation"), strict=True)
+        )
+        if all(degradation[name] == 0 for name in self.people):
+            return None
+        check_lengths(case, "fix degradation at 0")
         sized = all(locus in population.sizes for locus in self.loci)
         weighted = [
             (lengths.length(locus, allele), share * (population.sizes[locus] if sized else 1))
@@ -139,7 +137,7 @@ class DiscreteModel:
     def compiled(self) -> CompiledProblem:
         return CompiledProblem(self.problem)
 
-    def likelihood(self) -> Likelihood:
+    def likelihood(self) -> Evaluator:
         """A new likelihood, for use by one thread."""
         return self.compiled.likelihood() if self.backend == "fast" else ReferenceLikelihood(self.problem)
 
@@ -232,13 +230,16 @@ class DiscreteModel:
         dropout = dict(zip(self.people, map(tuple, own.tolist()), strict=True))
         return {name: dropout.get(name, (0.0,) * len(log_odds)) for name in self.everyone}
 
+    def impossible_loci(self, vector: Floats) -> set[str]:
+        parts = self.parts(vector)
+        if not np.isfinite([*parts.level, *parts.replicate]).all():  # a probability was set to 0 or 1
+            return set(self.loci)
+        return set() if np.isfinite(parts.dropin[0]) else {item.locus for item in too_few_alleles(self.hypothesis)}
+
     def tables(self, vector: Floats) -> list[LocusTables]:
-        case, found = self.hypothesis.case, []
-        for ladder, factors in zip(self.ladders, factor_tables(self.problem, vector), strict=True):
-            observed, shares = case.observed(ladder.locus), ladder.genetics.frequencies
-            unseen = [
-                (p, allele) for p, allele in zip(shares, ladder.alleles, strict=True) if p and allele not in observed
-            ]
-            stand_in = min(unseen)[1] if unseen else None
-            found.append(LocusTables(ladder, np.arange(len(factors)), ladder.genetics, factors, 1, stand_in))
-        return found
+        return [
+            LocusTables(
+                ladder, np.arange(len(factors)), ladder.genetics, factors, 1, stand_in(self.hypothesis.case, ladder)
+            )
+            for ladder, factors in zip(self.ladders, factor_tables(self.problem, vector), strict=True)
+        ]

@@ -12,6 +12,7 @@ import numpy as np
 
 from likeltd._core.layout import Floats
 from likeltd.models.discrete.coordinates import LEVEL_LIMIT, DiscreteCoordinates
+from likeltd.models.ladders import reassignments
 
 NO_DNA = -6.0
 FAINT = -0.7
@@ -143,13 +144,7 @@ class DiscreteSurface(DiscreteCoordinates):
         values = dict(zip(other.model.people, zip(theirs.level, theirs.degradation, strict=True), strict=True))
         saturated = (theirs.replicate.max() + 25) / -theirs.power[0]
         values |= dict.fromkeys(other.model.no_dropout, (saturated, 0.0))
-        shared = set(self.model.hypothesis.contributors) & set(other.model.hypothesis.contributors)
-        # The people whom the hypotheses do not share take each other's places, in every rotation.
-        places = [name for name in self.model.everyone if name not in shared]
-        pool = [values[name] for name in other.model.everyone if name not in shared]
-        pool += [(-LEVEL_LIMIT, 0.0)] * (len(places) - len(pool))
-        for turn in range(len(pool)):
-            taken = values | dict(zip(places, pool[turn:] + pool[:turn], strict=False))
+        for taken in reassignments(self.model.hypothesis, other.model.hypothesis, values, (-LEVEL_LIMIT, 0.0)):
             levels, degradation = np.reshape([taken[name] for name in self.model.people], (-1, 2)).T
             dropin = theirs.dropin if other.model.hypothesis.dropin else 0.01
             yield self.coordinates(
