@@ -2,11 +2,11 @@
 
 import numpy as np
 
+import likeltd
 from likeltd.models.explanation import fewest_unknowns
-from likeltd.models.hypotheses import Hypothesis, defence_hypothesis, prosecution_hypothesis
-from likeltd.profiles.case import Case
-from likeltd.profiles.kits import named_kit
-from likeltd.studies.simulation import simulate_person, simulate_stain, synthetic_population
+from likeltd.studies.simulation import simulate_calls, simulate_peaks, simulate_person, synthetic_population
+
+KITS = ["SGMPlus", "NGMSElect", "GlobalFiler", "Fusion 6C"]
 
 
 def simulated_case(
@@ -18,51 +18,58 @@ def simulated_case(
     kit: str = "Fusion 6C",
     replicates: int = 3,
     dropin: bool = True,
-) -> Case:
+    model: str = "discrete",
+) -> likeltd.Case:
     """Donors differ up to tenfold in amount, from full profiles to mostly dropout."""
     rng = np.random.default_rng(seed)
-    panel = named_kit(kit)
+    panel = likeltd.read_kit(kit)
     population = synthetic_population(panel, rng)
     people = [simulate_person(f"P{n}", population, list(panel.loci), rng) for n in range(donors + 1)]
-    evidence = simulate_stain(
-        people[:donors],
-        population,
-        panel,
-        rng,
-        contribution=np.exp(rng.uniform(-1.1, 1.2, donors)),
-        degradation=rng.exponential(0.002, donors),
-        dropout=1 / (1 + np.exp(rng.normal(0.5, 0.8, replicates))),
-        dropin_constant=rng.uniform(0, 0.3) * dropin,
-        locus_adjustment={locus: rng.gamma(50, 1 / 50) for locus in panel.loci},
-    )
+    names, amounts = [person.name for person in people[:donors]], np.exp(rng.uniform(-1.1, 1.2, donors))
+    if model == "discrete":
+        values = likeltd.Parameters(
+            contribution=dict(zip(names, amounts, strict=True)),
+            degradation=dict(zip(names, rng.exponential(0.002, donors), strict=True)),
+            dropout=1 / (1 + np.exp(rng.normal(0.5, 0.8, replicates))),
+            dropin_constant=rng.uniform(0, 0.3) * dropin,
+            locus_adjustment={locus: np.clip(rng.gamma(50, 1 / 50), 0.5, 1.5) for locus in panel.loci},
+        )
+        evidence = simulate_calls(people[:donors], population, panel, values, rng)
+    else:
+        heights = likeltd.PeakParameters(
+            proportions=amounts / amounts.sum(),
+            mean_height=10 ** rng.uniform(2.3, 3.8) * rng.uniform(0.7, 1.3, replicates),
+            height_cv=rng.uniform(0.12, 0.45),
+            degradation_slope=rng.uniform(0.55, 1),
+            back_stutter=rng.uniform(0.03, 0.12),
+            forward_stutter=rng.choice([0, 0.01]),
+            dropin_probability=0.05 * dropin,
+        )
+        samples = simulate_peaks(people[:donors], population, panel, heights, 50, rng)
+        evidence = likeltd.call_alleles(samples, likeltd.Calling(50))
     queried = people[0 if is_donor else donors].name
-    return Case(
-        evidence,
-        people,
-        population,
-        queried=queried,
-        known=[p.name for p in people[1 : 1 + known]],
-        kit=panel,
-    )
+    return likeltd.Case(evidence, people, population, queried=queried, known=names[1 : 1 + known], kit=panel)
 
 
-def varied_hypotheses(seed: int) -> tuple[Hypothesis, Hypothesis]:
-    """2 to 5 contributors in turn; Q is a donor in half. Kit, replicates, drop-in and relatives vary."""
+def varied_hypotheses(seed: int, model: str = "discrete") -> tuple[likeltd.Hypothesis, likeltd.Hypothesis]:
+    """2 to 5 contributors in turn, or 2 to 4 with peak heights; Q is a donor in half. The rest varies."""
     rng = np.random.default_rng([seed, 1])
-    donors, known, dropin = 2 + seed % 4, int(rng.random() < 0.25), bool(rng.random() < 0.7)
+    counts = 4 if model == "discrete" else 3
+    donors, known, dropin = 2 + seed % counts, int(rng.random() < 0.25), bool(rng.random() < 0.7)
     case = simulated_case(
         seed,
         donors,
-        is_donor=seed // 4 % 2 == 0,
+        is_donor=seed // counts % 2 == 0,
         known=known,
-        kit=str(rng.choice(["SGMPlus", "NGMSElect", "GlobalFiler", "Fusion 6C"])),
+        kit=str(rng.choice(KITS)),
         replicates=int(rng.integers(1, 4)),
         dropin=dropin,
+        model=model,
     )
     unknowns = donors - 1 - known
-    dropin = dropin or fewest_unknowns(case, case.queried + case.known) > unknowns
+    options = {"model": model, "dropin": dropin or fewest_unknowns(case, case.queried + case.known) > unknowns}
     relationship = "sibling" if rng.random() < 0.1 else "unrelated"
     return (
-        prosecution_hypothesis(case, unknowns, dropin=dropin),
-        defence_hypothesis(case, unknowns, dropin=dropin, relationship=relationship),
+        likeltd.prosecution_hypothesis(case, unknowns, **options),
+        likeltd.defence_hypothesis(case, unknowns, relationship=relationship, **options),
     )

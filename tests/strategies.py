@@ -1,17 +1,23 @@
 """One set of random hypotheses for all the property tests. They are small enough to list genotypes."""
 
+from dataclasses import replace
+
 from hypothesis import strategies as st
 
 from likeltd import (
+    Calling,
     Case,
     Evidence,
     Hypothesis,
     Parameters,
+    PeakParameters,
     Penalties,
     Population,
     Profile,
     Relative,
     Replicate,
+    Sample,
+    call_alleles,
 )
 from likeltd.genetics.relatives import RELATIONSHIPS
 from likeltd.models.discrete.model import always_present, reference_contributor
@@ -89,3 +95,40 @@ def parameters(draw, hypothesis):
 def problems(draw, **options):
     hypothesis = draw(hypotheses(**options))
     return hypothesis, draw(parameters(hypothesis))
+
+
+LADDERS = [("8", "9", "10", "11"), ("8", "9", "9.3", "10.3"), ("8", "10", "11", "14"), ("8", "9")]
+
+
+@st.composite
+def peak_problems(draw, most_unknowns=2, fewest_unknowns=0, ladders=LADDERS):
+    """Ladders have microvariants and gaps; a locus can be empty, or have a peak at every allele."""
+    alleles = draw(st.sampled_from(ladders))
+    hypothesis = draw(hypotheses(most_unknowns, alleles, fewest_unknowns))
+    case, samples = hypothesis.case, []
+    filled = {locus: draw(st.sampled_from(["some", "some", "some", "none", "all"])) for locus in case.loci}
+    for run in case.evidence.replicates:
+        seen = {at: {"some": got, "none": (), "all": alleles}[filled[at]] for at, got in run.present.items()}
+        peaks = {at: {a: draw(st.integers(50, 900)) for a in got} | {"OL": 5} for at, got in seen.items()}
+        samples.append(Sample(run.name, peaks))
+    evidence = call_alleles(samples, Calling({"default": 50, "TH01": 30}))
+    stutter = tuple(draw(st.sets(st.sampled_from(["back", "forward", "double"]))))
+    hypothesis = replace(
+        hypothesis,
+        case=Case(evidence, case.references, case.population, kit=case.kit),
+        model="peak-height",
+        penalties=Penalties(),
+        stutter=stutter,
+        pooling=draw(st.booleans()),
+        shared_height=draw(st.booleans()),
+    )
+    amounts = [draw(st.floats(0.02, 1)) for _ in hypothesis.contributors + hypothesis.unprofiled]
+    return hypothesis, PeakParameters(
+        proportions=[amount / sum(amounts) for amount in amounts],
+        mean_height=[draw(st.floats(200, 2000)) for _ in samples],
+        height_cv=draw(st.floats(0.25, 0.9)),
+        degradation_slope=draw(st.floats(0.6, 0.99)),
+        dropin_probability=draw(st.floats(0.01, 0.3)) if hypothesis.dropin else None,
+        dropin_decay=draw(st.floats(0.005, 0.02)),
+        **{f"{kind}_stutter": draw(st.floats(0.005, 0.15)) for kind in stutter},
+    )

@@ -47,7 +47,11 @@ def test_thresholds_by_locus_then_dye_then_default():
     sample = Sample("a", {locus: {15: 99} for locus in ("D3S1358", "vWA", "FGA")}, {"vWA": "G", "D3": "B", "FGA": "Y"})
     calling = Calling({"default": 50, "Blue": 35, "D3": 70})
     assert dict(call_alleles([sample], calling).thresholds) == {"D3S1358": 70, "vWA": 50, "FGA": 50}
-    assert call_alleles([sample], calling, kit=likeltd.read_kit("SGMPlus")).thresholds["vWA"] == 35
+    kit = likeltd.read_kit("SGMPlus")
+    assert call_alleles([Sample("a", sample.peaks)], calling, kit=kit).thresholds["vWA"] == 35
+    assert "not those of the SGMPlus kit at vWA" in call_alleles([sample], calling, kit=kit).warnings[0]
+    idle = Calling({"default": 50, "purple": 9, "D3S1385": 9}, stutter_rules={"SE3:back": 0.2})
+    assert "purple, D3S1385, SE3 had no effect" in call_alleles([sample], idle).notes[0]
 
 
 @pytest.mark.parametrize("label", ["OL", "?", "<8", ">19", "NEG"])
@@ -57,7 +61,7 @@ def test_off_ladder_peaks(label):
     with pytest.raises(InputError, match=r"sample a: FGA: .* is off the ladder"):
         calls("FGA", {20: 500, label: 50})
     sample = Sample("a", {"FGA": {label: 500}, "vWA": {15: 99}})
-    assert call_alleles([sample], Calling({"vWA": 50}), exclude_loci="FGA").loci == ("FGA", "vWA")
+    assert call_alleles([sample], Calling({"vWA": 50}), exclude_loci="FGA").loci == ("vWA",)
 
 
 def test_one_label_twice_keeps_the_taller_and_lists_the_other():
@@ -111,3 +115,12 @@ def test_a_kit_file(write):
     assert (kit.name, kit.loci["TH01"].dye, kit.loci["TH01"].length(Allele(9, 3))) == ("Ours", "green", 189.5)
     with pytest.raises(InputError, match="line 2: repeat_bases must be"):
         likeltd.read_kit(write("bad.csv", "locus,dye,repeat_bases,offset\nTH01,blue,4.5,100\n"))
+
+
+def test_an_excluded_locus_never_becomes_full_dropout(tmp_path):
+    evidence = call_alleles([Sample("a", {"TH01": {9: 900}, "FGA": {20: 900}})], Calling(50), exclude_loci="FGA")
+    case = likeltd.Case(evidence, [], demo_case().population)
+    assert (case.loci, case.excluded_loci) == (("TH01",), ("FGA",))
+    likeltd.write_calls(evidence, tmp_path / "calls.csv")
+    again = likeltd.read_evidence(tmp_path / "calls.csv")
+    assert (again.loci, again.notes) == (("TH01",), ("Not tested in any replicate: FGA.",))

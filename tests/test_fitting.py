@@ -228,3 +228,16 @@ def test_a_known_contributor_untyped_at_a_locus_is_unprofiled_there():
     other = likeltd.likelihood(unknown, Parameters({"U2": 2, "U1": 0.5}, dropout=0.2))
     assert one.loci["FGA"] == pytest.approx(other.loci["FGA"], abs=1e-12)
     assert "Victim is untyped, and so treated as unprofiled, at: FGA." in untyped.case.notes
+
+
+def test_whoever_is_disputed_gets_the_adjustment_and_coancestry():
+    case = demo_case()
+    stated = likeltd.evaluate(Hypothesis(case, ["Suspect", "Victim"], 1), Hypothesis(case, ["Suspect"], 2))
+    assert stated.woe == pytest.approx(weigh(demo_case(queried="Victim", known="Suspect"), 1).woe)
+
+
+def test_a_handicapped_defence_is_pointed_out():
+    prosecution, defence = hypotheses(demo_case(), 1)
+    result = likeltd.evaluate(prosecution, replace(defence, fixed={"degradation": 0.05}))
+    assert "Fixed under the defence hypothesis: degradation = 0.05." in result.notes
+    assert "above the inverse match probability" in result.warnings[0]

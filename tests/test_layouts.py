@@ -161,6 +161,10 @@ HEAD = "Sample Name,Marker,Allele 1,Allele 2,Height 1,Height 2\n"
         (HEAD + "a,TH01,6,,90,80\n", r"the peak '\?' of height 80 is off the ladder"),
         (HEAD + "a,TH01,6,,1.250,\n", "line 2: the height '1.250' could have a decimal mark or a thousands"),
         (HEAD + "a,TH01,6,,90,\nA,FGA,6,,90,\n", "'a' and 'A' look like one sample"),
+        ("Name,Marker,Allele1,Alelle2,Allele3\na,TH01,6,7,8\n", "Allele 3 but no Allele 2"),
+        ("Name,Marker,Allele1,Alelle2\na,TH01,6,7\n", "line 2: '7' is in column 4, headed 'Alelle2'"),
+        ("Name,Marker,Allele1,,\na,TH01,6,7,8\n", "line 2: '7' is in column 4"),
+        ("Name,Marker,Allele1,ADO\na,TH01,6,true\n", "too few columns for this marker's peaks"),
         (HEAD + ",TH01,6,,90,\n", "line 2 has no sample name"),
         (HEAD + '"a,TH01,6,,90,\na,FGA,6,,90,\n', "line 2: a cell runs on"),
         (HEAD.replace(",Height 2", "") + "a,TH01,6,7,90\n", "Allele 2 and Height 2, only one"),
@@ -175,3 +179,15 @@ def test_errors_in_exports(write, text, message):
 def test_a_broken_sample_that_is_not_chosen_does_no_harm(write):
     text = HEAD + "a,TH01,6,,90,\na,TH01,6,,90,\nLadder,TH01,6,,x,\nLadder,TH01,7,,90,\n"
     assert likeltd.read_evidence(write("e.csv", text), "a", likeltd.Calling(50)).loci == ("TH01",)
+
+
+@pytest.mark.parametrize("second", ["{}(2)", "{} 2", "{}_2", "{}.1", "{}"])
+def test_the_second_column_of_a_locus(write, second):
+    path = write("r.csv", f"Name,D3S1358,{second.format('D3S1358')},TH01,{second.format('TH01')}\nQ,15,16,6,7\n")
+    want = dict(likeltd.Profile("Q", {"D3": "15 16", "TH01": "6 7"}).genotypes)
+    assert dict(likeltd.read_references(path)[0].genotypes) == likeltd.read_database(path).alleles(0) == want
+
+
+def test_a_lopsided_reference_is_pointed_out(write):
+    [person] = likeltd.read_references(write("r.csv", HEAD + "Q,TH01,6,7,20,3000\nQ,FGA,20,21,900,800\n"))
+    assert person.notes[0].startswith("Check the reference Q at TH01:")

@@ -112,3 +112,12 @@ def test_spaces_in_the_hammer_files_change_nothing():
     hammer = DATA / "likeltd-r" / "hammer"
     for read, kind in ((READERS["evidence.csv"], "CSP"), (READERS["references.csv"], "reference")):
         assert read(hammer / f"space-{kind}.csv") == read(hammer / f"hammer-{kind}.csv")
+
+
+def test_off_ladder_labels_in_calls(write):
+    path = write("e.csv", EVIDENCE + 's,k,a,Allelic,"6,OL",22\n')
+    with pytest.raises(InputError, match="TH01: the peak 'OL' is off the ladder"):
+        likeltd.read_evidence(path)
+    assert likeltd.read_evidence(path, exclude_loci="TH01").loci == ("FGA",)
+    dropped = likeltd.read_evidence(path, calling=likeltd.Calling(drop_off_ladder=True))
+    assert (dropped.present("TH01"), dropped.remarks[0].allele) == ({Allele(6)}, "OL")

@@ -61,6 +61,7 @@ def test_bad_rows_are_skipped_and_listed(write):
         "more cells than the header",
     ]
     assert "same name" in database.notes[0]
+    assert "check for a shift: 'b,6,,'" in database.notes[1]
 
     header = "SampleName,Marker,Allele1,Allele2,Allele3\n"
     rows = "a,AMEL,X,Y,\na,TH01,6,7,8\na,FGA,21,22,\nb,FGA,21,22,\nb,FGA,21,23,\nb,TH01,6,6,\nb,THO1,6,6,\n"
@@ -123,3 +124,12 @@ def test_a_real_database():
     database = likeltd.read_database(DATA / "euroformix" / "databaseESX17.txt")
     assert (len(database), len(database.loci), database.skipped) == (77, 16, ())
     assert database.alleles(0)["TH01"] == (Allele(7), Allele(9, 3))
+
+
+@pytest.mark.parametrize("layout", ["markers", "pairs"])
+def test_a_stray_quotation_mark_costs_one_row(write, people, layout):
+    lines = as_text(people[:50], layout).splitlines()
+    lines[9] = '"' + lines[9]
+    database = likeltd.read_database(write("d.csv", "\n".join(lines)))
+    assert [row.endswith("has no partner") for row in database.skipped] == [True]
+    assert np.count_nonzero(database.codes) == 500 - (1 if layout == "markers" else 10)

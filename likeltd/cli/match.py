@@ -47,7 +47,7 @@ def match_strength(
         found = overview(chosen, wanted[0], **binning)
     else:
         found = overview(chosen, None if at is None else number(at, "--at"), **binning)
-    emit(found.__repr__, [(json_file, lambda: to_json(found.to_dict()))])
+    emit(found.__repr__, [(json_file, lambda: to_json(found.to_dict()))], found.notes)
 
 
 @click.command()

@@ -37,8 +37,16 @@ def _keyed(context: click.Context, option: click.Parameter, given: tuple[str, ..
             raise click.BadParameter(f"{numbers!r} is not a number.") from error
         if (key := key.strip() or "default") in values:
             raise click.BadParameter(f"{key} is given twice.")
+        if len(parts) > 1 and option.name != "stutter_rule":
+            raise click.BadParameter(f"{numbers!r} must be one number, with a full stop for any decimals.")
         values[key] = parts[0] if len(parts) == 1 else parts
     return values or None
+
+
+def _only(context: click.Context, option: click.Parameter, given: tuple[str, ...]) -> str | None:
+    if len(given) > 1:
+        raise click.BadParameter("give it once. A stain's replicates go in one file.")
+    return given[0] if given else None
 
 
 def _by_key(name: str, metavar: str, text: str) -> Callable[[F], F]:
@@ -56,7 +64,7 @@ calling_options = together(
 )
 evidence_options = together(
     click.argument("case_file", metavar="[CASE.toml]", required=False),
-    click.option("--evidence", metavar="FILE", help="The crime scene profile."),
+    click.option("--evidence", metavar="FILE", multiple=True, callback=_only, help="The crime scene profile."),
     _many("--sample", "PATTERN", "Which of its samples are this stain's replicates, such as '*_3D3'."),
     calling_options,
 )

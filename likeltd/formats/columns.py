@@ -18,7 +18,7 @@ _NAME_KEYS = ("samplename", "sampleid", "specimenid", "individual", "sample", "n
 _SECOND_ALLELE = re.compile(r"(.+?)(?:\s*\([12]\)|[._\s-]+[12]|[._\s-]*allele\s*[12])", re.IGNORECASE)
 _LABELS = re.compile(r"number$|id$|^case|^run|^lane|^well|^injection|^age$")
 """Headers of columns that hold small numbers and are not loci."""
-_ALLELES = re.compile(r"[0-9]{1,2}([.,;\s]+[0-9]{1,2})*[,\s]*")
+ALLELES = re.compile(r"[0-9]{1,2}([.,;\s]+[0-9]{1,2})*[,\s]*")
 
 
 def _name_column(header: Row) -> int | None:
@@ -51,6 +51,8 @@ def marker_rows(header: Row) -> MarkerRows | None:
     marker = find_column(header, "marker", "locus")
     if marker is None or (name := _name_column(header)) is None or not (alleles := _numbered(header, "allele")):
         return None
+    if gaps := set(range(1, max(alleles))) - alleles.keys():
+        raise InputError(f"there is a column Allele {max(alleles)} but no Allele {min(gaps)}. Check the header.")
     measured = []
     for word in ("height", "size"):
         columns = _numbered(header, word)
@@ -74,7 +76,7 @@ class LocusColumns:
 
 def _locus_of(cell: str) -> str:
     match = _SECOND_ALLELE.fullmatch(unicodedata.normalize("NFKC", cell))
-    return cell if is_known_locus(cell) or not match else match[1]
+    return match[1] if match and (is_known_locus(match[1]) or not is_known_locus(cell)) else cell
 
 
 def first_locus(header: Row) -> int | None:
@@ -94,7 +96,7 @@ def locus_columns(table: Table, start: int, used: Collection[int | None] = ()) -
             if not locus or measured[match[1]].setdefault(locus, index) != index:
                 raise InputError(f"each column of {match[1]}s must follow its locus, and list its peaks in one cell.")
         elif is_known_locus(_locus_of(cell)) or (
-            index >= start and not _LABELS.search(key) and any(map(_ALLELES.fullmatch, table.cells(index)))
+            index >= start and not _LABELS.search(key) and any(map(ALLELES.fullmatch, table.cells(index)))
         ):
             if not cell:
                 raise InputError(f"column {index + 1} holds alleles but has no header. Name its locus.")

@@ -1,13 +1,15 @@
 """Read a large table of reference profiles block by block. Bad rows are skipped and listed."""
 
 import csv
+import gzip
 import hashlib
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from itertools import islice
+from io import BytesIO
+from itertools import chain
 from pathlib import Path
-from typing import Literal, TextIO
+from typing import Any, Literal, TextIO
 
 import numpy as np
 import pyarrow as pa
@@ -29,7 +31,7 @@ from likeltd.formats.columns import (
 from likeltd.formats.files import PathLike, open_text, reading
 from likeltd.formats.readers import read_references
 from likeltd.formats.sheets import Rows
-from likeltd.formats.tables import Header, Layout, Table, find_header, is_blank, text_rows
+from likeltd.formats.tables import Header, Layout, Table, find_header, is_blank
 from likeltd.profiles.alleles import parse_allele, parse_alleles
 from likeltd.profiles.database import Database, GenotypeCodes
 from likeltd.profiles.loci import is_autosomal, locus_name
@@ -58,6 +60,7 @@ class _Reader:
     def __init__(self) -> None:
         self.code = GenotypeCodes()
         self.skipped: list[str] = []
+        self.short: list[str] = []
         self.parse = cache(self._parse)
 
     def _parse(self, cells: tuple[str, ...]) -> tuple[int, str]:
@@ -74,36 +77,45 @@ class _Reader:
             raise LimitError(f"over {limits.SKIPPED_ROWS:,} rows cannot be read. The first is {self.skipped[0]}.")
         self.skipped.append(f"{row[:80]!r}: {reason}")
 
-    def blocks(self, path: PathLike, encoding: str, header: Header) -> Iterator[pa.RecordBatch]:
+    def _whole_lines(self, text: TextIO) -> Iterator[list[str]]:
+        """A quotation mark with no partner would swallow the rows after it, so its line is skipped."""
+        while lines := text.readlines(_BLOCK_BYTES):
+            for line in lines:
+                if '"' in line and line.count('"') % 2:
+                    self.skip(line.strip(), "a quotation mark has no partner")
+            if lines := [line for line in lines if line != "\n" and not ('"' in line and line.count('"') % 2)]:
+                yield lines
+
+    def blocks(self, text: TextIO, header: Header) -> Iterator[pa.RecordBatch]:
         names = [str(index) for index in range(len(header.cells))]
+        named = max(index for index, cell in enumerate(header.cells) if cell) + 1
         ragged: list[list[str]] = []
 
         def on_ragged(row: pyarrow.csv.InvalidRow) -> Literal["skip"]:
             ragged.append(next(csv.reader([row.text[:50_000]], delimiter=header.separator)))
             return "skip"
 
-        def mended() -> Iterator[pa.RecordBatch]:
-            rows = []
+        for lines in self._whole_lines(text):
+            data = "".join(lines).encode() + b"\n"
+            table = pyarrow.csv.read_csv(
+                BytesIO(data),
+                pyarrow.csv.ReadOptions(use_threads=False, block_size=len(data) + 1, column_names=names),
+                pyarrow.csv.ParseOptions(delimiter=header.separator, invalid_row_handler=on_ragged),
+                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+            )
+            if len(table) + len(ragged) != len(lines):
+                raise InputError(f"rows run together after {lines[0][:60]!r}. Look for misplaced quotation marks.")
+            yield from table.to_batches()
+            mended = []
             for cells in ragged:
                 if "".join(cells[len(names) :]).strip():
                     self.skip(header.separator.join(cells), "more cells than the header")
-                else:
-                    rows.append((cells + [""] * len(names))[: len(names)])
+                elif "".join(cells).strip():
+                    mended.append((cells + [""] * len(names))[: len(names)])
+                    self.short += [header.separator.join(cells)[:30]] * (len(cells) < named)
             ragged.clear()
-            if rows:
-                yield pa.record_batch([pa.array(column) for column in zip(*rows, strict=True)], names)
-
-        for block in pyarrow.csv.open_csv(
-            str(path),
-            pyarrow.csv.ReadOptions(
-                use_threads=False, block_size=_BLOCK_BYTES, skip_rows=header.line, column_names=names, encoding=encoding
-            ),
-            pyarrow.csv.ParseOptions(delimiter=header.separator, invalid_row_handler=on_ragged),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-        ):
-            yield block
-            yield from mended()
-        yield from mended()
+            if mended:
+                yield pa.record_batch([pa.array(column) for column in zip(*mended, strict=True)], names)
 
     def by_sample(
         self, blocks: Iterator[pa.RecordBatch], name: int, plan: LocusColumns
@@ -179,10 +191,19 @@ def _repeats_header(marker: str) -> bool:
     return marker.lower() in ("marker", "locus")
 
 
-def _well_formed(text: TextIO, header: Header) -> Rows:
-    """The first rows, which show which columns are loci."""
-    rows = islice(text_rows(text, header.separator), header.line + 100)
-    return ((line, cells[: len(header.cells)]) for line, cells in rows)
+def _first_rows(block: pa.RecordBatch) -> Rows:
+    """They show which columns are loci."""
+    columns = [[str(cell).replace("\0", " ") for cell in column.to_pylist()] for column in block.slice(0, 100).columns]
+    return ((2**30, list(cells)) for cells in zip(*columns, strict=True))
+
+
+def _header_and_encoding(opener: Callable[..., Any], path: PathLike) -> tuple[Header, str]:
+    with opener(path, "rb") as stream:
+        head = stream.read(_HEAD_BYTES)
+    if len(head) == _HEAD_BYTES:  # end on a whole line, in any encoding
+        head = head[: head.rfind(b"\n") // 2 * 2] if head[1:2] in b"\xfe\xff" else head.rpartition(b"\n")[0]
+    text = open_text(head)
+    return find_header(text, _LAYOUTS, "a profile database")[0], text.encoding
 
 
 def read_database(path: PathLike) -> Database:
@@ -195,27 +216,30 @@ def read_database(path: PathLike) -> Database:
     with located(str(path)), reading():
         with Path(path).open("rb") as stream:
             source = Source(str(path), hashlib.file_digest(stream, "sha256").hexdigest())
-        reader = _Reader()
-        try:
-            head = pa.input_stream(str(path)).read(_HEAD_BYTES)
-            if len(head) == _HEAD_BYTES:  # end on a whole line, in any encoding
-                head = head[: head.rfind(b"\n") // 2 * 2] if head[1:2] in b"\xfe\xff" else head.rpartition(b"\n")[0]
-            text = open_text(head)
-            header, _ = find_header(text, _LAYOUTS, "a profile database")
-            blocks = reader.blocks(path, text.encoding.replace("utf_8_sig", "utf8"), header)
-            if plan := marker_rows(header.cells):
-                names, loci, codes = reader.by_marker(blocks, plan)
-            else:
-                first_rows = Table(header, _well_formed(text, header), source)
-                names, loci, codes = reader.by_sample(blocks, *sample_rows(first_rows))
-        except (pa.ArrowInvalid, UnicodeError) as error:
-            raise InputError(f"cannot be read as a table ({error}). Save it as CSV in UTF-8.") from error
+        opener = gzip.open if Path(path).suffix.lower() == ".gz" else open
+        reader, (header, encoding) = _Reader(), _header_and_encoding(opener, path)
+        names: list[str] = []
+        with opener(path, "rt", encoding=encoding, errors="replace") as text:
+            for _ in range(header.line):
+                text.readline()
+            blocks = (block for block in reader.blocks(text, header) if len(block))
+            try:
+                if plan := marker_rows(header.cells):
+                    names, loci, codes = reader.by_marker(blocks, plan)
+                elif first := next(blocks, None):
+                    columns = sample_rows(Table(header, _first_rows(first), source))
+                    names, loci, codes = reader.by_sample(chain([first], blocks), *columns)
+            except pa.ArrowInvalid as error:
+                raise InputError(f"cannot be read as a table ({error}). Save it as CSV in UTF-8.") from error
         if not names:
             raise InputError(f"no profile could be read. {listing(reader.skipped, 3)}")
     notes = []
     if len(set(names)) < len(names):
         repeated = listing(repr(name) for name, count in Counter(names).items() if count > 1)
         notes.append(f"Several database rows have the same name, and each is searched: {repeated}.")
+    if reader.short and not plan:
+        rows = listing(map(repr, reader.short), 10)
+        notes.append(f"Rows with too few cells were read as untyped at their last loci; check for a shift: {rows}.")
     if plan and (alike := look_alikes(names)):
         notes.append(f"Searched as different people, but spelt almost alike: {listing(map(repr, alike))}.")
     return Database(names, tuple(loci), reader.code.genotypes, codes, tuple(reader.skipped), tuple(notes), source)

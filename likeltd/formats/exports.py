@@ -4,13 +4,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
 from functools import lru_cache, partial
 from itertools import chain
 from operator import itemgetter
 
 from likeltd._values import FrozenMap
 from likeltd.errors import InputError
-from likeltd.formats.columns import LocusColumns, marker_rows, role_column, sample_rows
+from likeltd.formats.columns import ALLELES, LocusColumns, marker_rows, role_column, sample_rows
 from likeltd.formats.sheets import Row
 from likeltd.formats.tables import Table, header_key, is_blank, parse_number
 from likeltd.profiles.alleles import split_alleles, split_list
@@ -70,6 +71,22 @@ def read_marker_rows(table: Table) -> Export:
     columns = [plan.alleles, *filter(None, (plan.heights, plan.sizes if plan.heights else ()))]
     used = itemgetter(plan.marker, *chain.from_iterable(zip(*columns, strict=True)))
 
+    read = {plan.name, plan.marker, plan.dye, *plan.alleles, *plan.heights, *plan.sizes, table.column("samplefile")}
+    others = {
+        index: header_key(cell).rstrip("0123456789") for index, cell in enumerate(table.header) if index not in read
+    }
+    suspect = [index for index, key in others.items() if not key or get_close_matches(key, ["allele"], cutoff=0.65)]
+    overflow = table.column("ado")
+
+    def check_unread(cells: Row) -> None:
+        for index in suspect:
+            if ALLELES.fullmatch(cells[index]):
+                raise InputError(
+                    f"{cells[index]!r} is in column {index + 1}, headed {table.header[index]!r}. Correct its header."
+                )
+        if overflow is not None and cells[overflow].lower() == "true" and is_autosomal(cells[plan.marker]):
+            raise InputError("ADO is true, so the export has too few columns for this marker's peaks. Export more.")
+
     @lru_cache(maxsize=2**14)  # tables of references repeat the same few genotypes
     def locus_peaks(marker: str, *cells: str) -> tuple[str, tuple[Peak, ...]]:
         texts = zip(*[iter(cells)] * len(columns), strict=True) if is_autosomal(locus := locus_name(marker)) else ()
@@ -80,6 +97,8 @@ def read_marker_rows(table: Table) -> Export:
         for line, cells in map(table.row, indices):
             try:
                 locus, peaks = locus_peaks(*used(cells))
+                if others:
+                    check_unread(cells)
             except InputError as error:
                 raise InputError(f"line {line}: {error}") from error
             loci.append((line, locus, peaks))
@@ -95,7 +114,10 @@ def read_marker_rows(table: Table) -> Export:
             raise InputError(f"{one!r} and {other!r} look like one sample whose name is written in two ways. Use one.")
     samples = {name: partial(sample, name, indices) for name, indices in groups.items()}
     # Only R writes its headers with full stops.
-    return Export(samples, one_stain=bool(re.fullmatch(r"(?i)allele\.[0-9]+", table.header[plan.alleles[0]])))
+    unread = tuple(dict.fromkeys(key for key in others.values() if key and key != "ado"))
+    return Export(
+        samples, unread=unread, one_stain=bool(re.fullmatch(r"(?i)allele\.[0-9]+", table.header[plan.alleles[0]]))
+    )
 
 
 def _listed_peaks(plan: LocusColumns, locus: str, cells: Row) -> list[Peak]:

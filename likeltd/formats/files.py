@@ -30,6 +30,8 @@ def reading() -> Iterator[None]:
 
 def read_bytes(path: PathLike) -> tuple[bytes, Source]:
     """A file's content, unpacked if its name ends in .gz, and the record of where it came from."""
+    if not isinstance(path, str | os.PathLike):
+        raise InputError("expected the name of one file.")
     with reading(), Path(path).open("rb") as stream:
         limits.check(os.fstat(stream.fileno()).st_size, limits.FILE_BYTES, "bytes in the file")
         data = stream.read(limits.FILE_BYTES + 1)

@@ -1,9 +1,10 @@
 """Read evidence, references and populations, whichever layout a file has."""
 
-import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from fnmatch import fnmatchcase
+from pathlib import Path
 from typing import TypeAlias, TypeVar, cast
 
 from likeltd import limits
@@ -35,7 +36,7 @@ _EXPORTS: Layouts[Export] = [
     Layout(SAMPLE_ROWS, is_sample_rows, exports.read_sample_rows),
     Layout("Marker, then two columns for each person", exports.is_person_columns, exports.read_person_columns),
 ]
-_EVIDENCE: Layouts[Export | Evidence] = [Layout(r_calls.DESCRIPTION, r_calls.is_calls, r_calls.read_calls), *_EXPORTS]
+_EVIDENCE: Layouts[Export | Table] = [Layout(r_calls.DESCRIPTION, r_calls.is_calls, lambda table: table), *_EXPORTS]
 
 
 def _read(given: Input, layouts: Layouts[T], what: str) -> tuple[T | Export, Source | None]:
@@ -86,7 +87,7 @@ def evidence_of(
     export: Export, samples: Names, calling: Calling, kit: Kit | None, exclude_loci: Names, source: Source | None
 ) -> Evidence:
     chosen = [export.samples[name]() for name in _chosen(list(export.samples), samples, export.one_stain)]
-    notes = [f"Columns that are not loci were not read: {listing(export.unread)}."] if export.unread else []
+    notes = _unread(export, source)
     lengths = {} if kit else _lengths_elsewhere(export, chosen)
     return call_alleles(
         chosen, calling, kit=kit, exclude_loci=exclude_loci, lengths=lengths, notes=notes, source=source
@@ -107,22 +108,42 @@ def read_evidence(
     with located(input_name(path)):
         if isinstance(found, Export):
             return evidence_of(found, samples, calling or Calling(), kit, exclude_loci, source)
-        names = _chosen([run.name for run in found.replicates], samples, one_stain=True)
-        unused = ["The evidence is already called, so calling settings had no effect."] * (
-            calling not in (None, Calling())
-        )
-        return Evidence((run for run in found.replicates if run.name in names), [*found.notes, *unused], source)
+        calling = calling or Calling()
+        whole = r_calls.read_calls(found, set(map(locus_name, as_tuple(exclude_loci))), calling.drop_off_ladder)
+        names = _chosen([run.name for run in whole.replicates], samples, one_stain=True)
+        notes = list(whole.notes)
+        if replace(calling, drop_off_ladder=False) != Calling():
+            notes.append("The evidence is already called, so thresholds and stutter settings had no effect.")
+        remarks = [remark for remark in whole.remarks if remark.replicate in names]
+        chosen = [run for run in whole.replicates if run.name in names]
+        return Evidence(chosen, notes, source, remarks=remarks, excluded=whole.excluded)
+
+
+def _unread(export: Export, source: Source | None) -> list[str]:
+    where = f" of {Path(source.path).name}" if source else ""
+    return [f"These columns{where} were not read: {listing(export.unread)}."] if export.unread else []
+
+
+def _lopsided(sample: Sample) -> list[str]:
+    """A reference's heights are not used, so a peak that looks like stutter or noise would pass for an allele."""
+    heights = {locus: [peak.height for peak in peaks if peak.height] for locus, peaks in sample.peaks.items()}
+    loci = [locus for locus, own in heights.items() if own and is_autosomal(locus) and min(own) < 0.25 * max(own)]
+    note = f"Check the reference {sample.name} at {listing(loci)}: one of its peaks is under a quarter of the other."
+    return [note] if loci else []
 
 
 def read_references(path: Input, exclude_loci: Names = ()) -> list[Profile]:
     """Everyone in the file. Their alleles at `exclude_loci` are not looked at."""
     export, source = _read(path, _EXPORTS, "reference profiles")
     excluded = set(map(locus_name, as_tuple(exclude_loci)))
-    people = []
+    people, unread = [], _unread(export, source)
     with located(input_name(path)):
         for name, load in export.samples.items():
-            alleles = {at: [peak.label for peak in peaks] for at, peaks in load().peaks.items() if at not in excluded}
-            people.append(Profile(name, alleles, export.roles.get(name), source, export.unread))
+            sample = load()
+            alleles = {at: [peak.label for peak in peaks] for at, peaks in sample.peaks.items() if at not in excluded}
+            measured = any(peak.height for peak in next(iter(sample.peaks.values()), ()))
+            notes = unread + (_lopsided(sample) if measured else [])
+            people.append(Profile(name, alleles, export.roles.get(name), source, notes))
         check_distinct((person.name for person in people), "reference profiles")
     return people
 
@@ -141,7 +162,7 @@ def _kit(kit: Kit | PathLike | None) -> Kit | None:
 
 def read_case(
     evidence: Input | Evidence,
-    references: Input | Iterable[Input | Profile],
+    references: Input | Profile | Iterable[Input | Profile],
     population: Input | Population,
     group: str | None = None,
     *,
@@ -172,7 +193,7 @@ def read_case(
         population = read_population(population, group, population_size)
     elif group or population_size:
         raise InputError("This population is already read, so a group or size cannot be applied.")
-    single = isinstance(references, str | os.PathLike) or is_frame(references)
+    single = not isinstance(references, Iterable) or isinstance(references, str) or is_frame(references)
     people = [
         person
         for item in cast(Iterable[Input | Profile], [references] if single else references)

@@ -8,6 +8,7 @@ from dataclasses import replace
 from likeltd._values import listing
 from likeltd.errors import HypothesisError
 from likeltd.genetics.frequencies import frequency_notes
+from likeltd.genetics.relatives import RECOMBINATION
 from likeltd.inference.fit_check import check_fit
 from likeltd.inference.fitting import Progress, fit_together
 from likeltd.inference.likelihoods import impossible, likelihood
@@ -15,10 +16,10 @@ from likeltd.inference.results import Individual, Likelihood, Result, Search
 from likeltd.inference.summary import check_text
 from likeltd.models.catalogue import shortfalls
 from likeltd.models.explanation import describe
-from likeltd.models.hypotheses import Hypothesis, check_comparable, disputed
+from likeltd.models.hypotheses import Hypothesis, check_comparable, disputed, with_disputed_queried
 from likeltd.models.individuals import individual_hypotheses
 from likeltd.models.ladders import log10_inverse_match_probability
-from likeltd.models.parameters import AnyParameters
+from likeltd.models.parameters import AnyParameters, given_values
 
 
 def evaluate(
@@ -43,6 +44,7 @@ def evaluate(
     """
     search = Search(seed, backend, method, annealing_steps)
     check_comparable(prosecution, defence)
+    prosecution, defence = with_disputed_queried(prosecution, defence)
     people = disputed(prosecution, defence)
     started = time.perf_counter()
     result = _weigh(prosecution, defence, parameters, search, threads, progress)
@@ -95,7 +97,7 @@ def _weigh(
         f"{one} and {other} have few alleles in common. Check that they are replicates of one stain."
         for one, other in prosecution.case.evidence.unlike_replicates()
     ]
-    return replace(result, warnings=(*_fit_warnings(result), *unlike))
+    return replace(result, warnings=(*_fit_warnings(result), *unlike, *prosecution.case.evidence.warnings))
 
 
 def _impossible_loci(side: Likelihood) -> str:
@@ -125,6 +127,13 @@ def stain_notes(hypothesis: Hypothesis) -> Iterator[str]:
 
 def _notes(prosecution: Hypothesis, defence: Hypothesis) -> Iterator[str]:
     yield from stain_notes(prosecution)
+    for name, side in (("prosecution", prosecution), ("defence", defence)):
+        if values := given_values(side.fixed):
+            shown = ", ".join(f"{key} = {value}" for key, value in values.items())
+            yield f"Fixed under the {name} hypothesis: {shown}."
+    idle = [" and ".join(pair) for pair in prosecution.linkage if not set(pair) <= set(prosecution.case.loci)]
+    if idle and prosecution.linkage != RECOMBINATION:
+        yield f"Linked pairs that the case does not have, and that had no effect: {listing(idle)}."
     linked = any(set(pair) <= set(prosecution.case.loci) for pair in prosecution.linkage)
     relatives = [side.relative for side in (prosecution, defence) if side.relative]
     if linked and any(not isinstance(relative.relationship, str) for relative in relatives):
@@ -132,6 +141,13 @@ def _notes(prosecution: Hypothesis, defence: Hypothesis) -> Iterator[str]:
 
 
 def _fit_warnings(result: Result) -> Iterator[str]:
+    # Under full coancestry the other unknowns feel X's alleles too, so there the bound is not exact.
+    margin = 0.01 if result.defence.hypothesis.coancestry == "queried" else 0.5
+    if (limit := result.log10_inverse_match_probability) is not None and result.woe > limit + margin:
+        yield (
+            "The WoE is above the inverse match probability. The hypotheses differ in more than this person, or "
+            "the defence's parameters are not at their best, so the figure is not evidence about the person alone."
+        )
     sides = (("prosecution", result.prosecution, "low"), ("defence", result.defence, "high"))
     for name, side, direction in sides:
         if side.convergence and not side.converged:

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 def bans(value: float | None) -> str:
     if value is None or math.isnan(value):
         return "-"
-    return "impossible" if value == -math.inf else f"{value:z.3f}"
+    return "-infinity" if value == -math.inf else f"{value:z.3f}"
 
 
 def power_of_ten(log10: float) -> str:

@@ -1,5 +1,6 @@
 """The main figures of some contributors' match-strength distributions, as `likeltd match-strength` gives them."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
@@ -32,6 +33,7 @@ class Overview:
     person: str | None
     error_rate: Bracket | None
     """Of matching any of the contributors at `strength`."""
+    notes: tuple[str, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         return {
@@ -39,6 +41,7 @@ class Overview:
             "person": self.person,
             "strength": record.finite(self.strength),
             "error_rate": self.error_rate and asdict(self.error_rate),
+            "notes": list(self.notes),
             "kl": max(one.kl for one in self.contributors),
             **asdict(self.contributors[0].binning),
             "contributors": {
@@ -65,11 +68,29 @@ class Overview:
         return f"{text}\n\nMatch strength: {summary.bans(self.strength)} bans{whose}\n{rate}"
 
 
+def _notes(genotypes: Sequence[ProbabilisticGenotype], person: Profile) -> tuple[str, ...]:
+    best = max(genotypes, key=lambda genotype: genotype.strength(person))
+    shared = [locus for locus in best.loci if locus in person.genotypes]
+    lists = {
+        "is untyped, and so was not compared, at": [locus for locus in best.loci if locus not in shared],
+        "is typed at loci that the genotypes lack": [locus for locus in person.genotypes if locus not in shared],
+        "has one allele, read as a homozygote, at": [locus for locus in shared if locus in person.lone],
+        "has a genotype that is unlisted, or of posterior 0, at": [
+            locus for locus in shared if best.loci[locus].strength(person.genotypes[locus]) == -math.inf
+        ],
+    }
+    return (*person.notes, *(f"{person.name} {text}: {', '.join(loci)}." for text, loci in lists.items() if loci))
+
+
 def overview(genotypes: Sequence[ProbabilisticGenotype], at: float | Profile | None, **binning: Any) -> Overview:
     """The error rate is at a strength, or at a person's own, over the loci at which they are typed."""
     person = None
+    notes: tuple[str, ...] = ()
     if isinstance(at, Profile):
+        notes = _notes(genotypes, at)
         person, loci, at = at.name, at.genotypes, max(genotype.strength(at) for genotype in genotypes)
         genotypes = [genotype.at(loci) for genotype in genotypes]
     strengths = tuple(match_strength(genotype, **binning) for genotype in genotypes)
-    return Overview(strengths, at, person, None if at is None else any_of(one.error_rate(at) for one in strengths))
+    return Overview(
+        strengths, at, person, None if at is None else any_of(one.error_rate(at) for one in strengths), notes
+    )

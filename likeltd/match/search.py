@@ -180,7 +180,11 @@ def search(
         whole = {locus: alleles for locus, alleles in profiles[rank].items() if len(alleles) == 2}
         if rank < refit and whole.keys() & case.loci:
             label = name if name.isprintable() and name not in case.references else f"{name!a} (database)"
-            result = evaluate(*with_queried(hypothesis, Profile(label, whole)), **options)
+            try:
+                result = evaluate(*with_queried(hypothesis, Profile(label, whole)), **options)
+            except InputError as error:
+                notes.append(f"{label} could not be refitted at the loci where it has two alleles: {error}")
+        if result:
             warnings += [f"For {label}: {warning}" for warning in result.warnings]
             if len(result.case.loci) < len(case.loci):
                 notes.append(f"The WoE of {label} is from the {len(result.case.loci)} loci where it has two alleles.")

@@ -66,6 +66,8 @@ class Hypothesis:
         for name in ("dropin", "shared_height", "pooling"):
             if not isinstance(getattr(self, name), bool):
                 raise InputError(f"{name} must be True or False, not {getattr(self, name)!r}.")
+        if not isinstance(self.relative, Relative | None) or not isinstance(self.penalties, Penalties):
+            raise InputError("Give `relative` as a likeltd.Relative, and `penalties` as a likeltd.Penalties.")
         if not isinstance(self.linkage, Mapping):
             raise InputError("linkage must map pairs of loci to recombination fractions; {} turns it off.")
         assign(
@@ -89,7 +91,7 @@ class Hypothesis:
         kinds = [
             one_of(kind, STUTTER_STEPS, "Stutter") for kind in as_tuple(usual if self.stutter is None else self.stutter)
         ]
-        fixed = parameters_for(model, given_values(self.fixed))
+        fixed = parameters_for(model, self.fixed if isinstance(self.fixed, Mapping) else given_values(self.fixed))
         if kinds and evidence.stutter_filtered:
             raise InputError("A stutter-filtered export has no stutter to model. Give one setting or the other.")
         if isinstance(fixed, PeakParameters):
@@ -246,6 +248,16 @@ def check_comparable(prosecution: Hypothesis, defence: Hypothesis) -> None:
             f"Only the defence hypothesis has {listing(disputed(defence, prosecution))} as a contributor. "
             "Give the prosecution's hypothesis first."
         )
+
+
+def with_disputed_queried(prosecution: Hypothesis, defence: Hypothesis) -> tuple[Hypothesis, Hypothesis]:
+    """The sampling adjustment and coancestry protect whoever is disputed, whatever role their file gave them."""
+    case, people = prosecution.case, disputed(prosecution, defence)
+    if not people or set(people) == set(case.queried):
+        return prosecution, defence
+    known = [name for name in case.queried + case.known if name not in people]
+    recast = case.with_roles(queried=people, known=known, non_contributors=case.non_contributors)
+    return replace(prosecution, case=recast), replace(defence, case=recast)
 
 
 def disputed(prosecution: Hypothesis, defence: Hypothesis) -> tuple[str, ...]:

@@ -52,6 +52,13 @@ def is_off_ladder(label: str) -> bool:
     return bool(re.fullmatch(r"[<>]\s*[0-9.,]+|\?*|OL\b.*|OB|OMR|NEG|OFF.LADDER", label.strip(), re.IGNORECASE))
 
 
+def off_ladder_message(label: str, height: float | None = None) -> str:
+    return (
+        f"the peak {label!r}{f' of height {height:g}' if height else ''} is off the ladder. Give it its allele, "
+        "or leave such peaks out with --drop-off-ladder."
+    )
+
+
 def split_list(text: str) -> list[str]:
     """The items of a cell in which commas, semicolons or spaces separate them."""
     return re.findall(r"[<>]\s*[^\s,;]+|[^\s,;]+", text)

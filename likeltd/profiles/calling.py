@@ -9,7 +9,7 @@ from typing import NamedTuple, TypeAlias
 from likeltd import limits
 from likeltd._values import FrozenMap, as_tuple, assign, listing, number, one_of
 from likeltd.errors import InputError
-from likeltd.profiles.alleles import Allele, is_off_ladder, parse_allele
+from likeltd.profiles.alleles import Allele, is_off_ladder, off_ladder_message, parse_allele
 from likeltd.profiles.evidence import Evidence, Remark, Replicate
 from likeltd.profiles.kits import DYES, Kit, dye_name, repeat_bases
 from likeltd.profiles.loci import is_autosomal, is_known_locus, locus_name
@@ -74,6 +74,8 @@ class Calling:
                 raise InputError(f"The stutter rule {key} takes one share, or two with the larger first.")
             kind = one_of(kind.strip().lower(), STUTTERS, "The kind of stutter")
             rules[f"{locus_name(locus)}:{kind}" if locus else kind] = tuple(shares)
+        if not all(isinstance(flag, bool) for flag in (self.stutter_filtered, self.drop_off_ladder)):
+            raise InputError("stutter_filtered and drop_off_ladder must be True or False.")
         if rules and self.stutter_filtered:
             raise InputError("Stutter rules have no effect on a stutter-filtered export. Give one or the other.")
         assign(
@@ -90,6 +92,10 @@ class Calling:
         if shares is None and not self.stutter_filtered and locus in (usual.loci or [locus]):
             shares = self.stutter_rules.get(kind, (usual.ratio, 0))
         return shares if isinstance(shares, Sequence) else (0, 0)
+
+
+def _keys(given: Thresholds) -> Iterable[str]:
+    return given if isinstance(given, Mapping) else ()
 
 
 def _by_locus(given: Thresholds, dyes: Mapping[str, str | None], what: str) -> dict[str, float]:
@@ -119,15 +125,12 @@ def _tallest(
         elif off_ladder and calling.drop_off_ladder:
             yield replace(this, call="dropped", reason="off the ladder")
         elif off_ladder:
-            raise InputError(
-                f"the peak {peak.label!r}{f' of height {height:g}' if height else ''} is off the ladder. Give it "
-                "its allele, or leave such peaks out with --drop-off-ladder."
-            )
+            raise InputError(off_ladder_message(peak.label, height))
         elif (allele := parse_allele(peak.label)) in seen:
             yield replace(this, call="dropped", reason="a second, lower peak of the same allele")
         else:
             seen.add(allele)
-            low = height < threshold
+            low = bool(height < threshold)
             yield replace(this, allele=str(allele), call="uncertain" if low else "present", reason="a low peak" * low)
 
 
@@ -172,14 +175,15 @@ def call_alleles(
 ) -> Evidence:
     """The evidence that these replicates of one stain make. Without heights, every allele is present.
 
-    Excluded loci stay in the evidence by name, but their peaks are not looked at. `lengths` stand in at loci
+    The peaks of excluded loci are not looked at. `lengths` stand in at loci
     where the samples have no sized peak.
     """
     samples, calling, notes = list(samples), calling or Calling(), list(notes)
     limits.check(len(samples), limits.REPLICATES, "replicates")
     excluded = set(map(locus_name, as_tuple(exclude_loci)))
+    kit_dyes = {locus: own.dye for locus, own in kit.loci.items()} if kit else {}
     dyes = {
-        locus: kit.loci[locus].dye if kit and locus in kit.loci else dye_name(sample.dyes.get(locus, ""))
+        locus: dye_name(sample.dyes.get(locus, "")) or kit_dyes.get(locus)
         for sample in samples
         for locus in sample.peaks
         if is_autosomal(locus) and locus not in excluded
@@ -196,10 +200,21 @@ def call_alleles(
     if above := [locus for locus, band in bands.items() if band > thresholds[locus]]:
         raise InputError(f"uncertain_from must not be above the threshold, as it is at {listing(above)}.")
 
+    clashes = [locus for locus, dye in dyes.items() if kit_dyes.get(locus, dye) != dye]
+    keys = [
+        *_keys(calling.threshold),
+        *_keys(calling.uncertain_from),
+        *(key.split(":")[0] for key in calling.stutter_rules),
+    ]
+    if thresholds and (
+        idle := [key for key in keys if key not in (*dyes, *dyes.values(), *STUTTERS, *excluded, "default")]
+    ):
+        notes.append(f"Settings for {listing(as_tuple(idle))} had no effect: the evidence has no such locus or dye.")
+
     replicates, remarks = [], []
     for sample in samples:
         calls: dict[str, dict[str, list[str]]] = {
-            kind: {at: [] for at in sample.peaks} for kind in ("present", "uncertain")
+            kind: {at: [] for at in sample.peaks if at not in excluded} for kind in ("present", "uncertain")
         }
         heights: dict[str, dict[Allele, float]] = {}
         for locus in (locus for locus in sample.peaks if locus in dyes):
@@ -226,4 +241,8 @@ def call_alleles(
         stutter_filtered=calling.stutter_filtered,
         lengths={**lengths, **measured_lengths(samples)},
         remarks=remarks,
+        excluded=[locus for sample in samples for locus in sample.peaks if locus in excluded and is_autosomal(locus)],
+        warnings=[f"The export's dyes are not those of the {kit.name} kit at {listing(clashes)}. Check the kit."]
+        if kit and clashes
+        else [],
     )

@@ -39,7 +39,7 @@ class Case:
     def __init__(
         self,
         evidence: Evidence,
-        references: Iterable[Profile],
+        references: Iterable[Profile] | Mapping[str, Profile],
         population: Population,
         *,
         queried: Names = (),
@@ -48,11 +48,12 @@ class Case:
         kit: Kit | str | None = None,
         exclude_loci: Names = (),
     ) -> None:
-        people = tuple(references)
+        people = tuple(references.values() if isinstance(references, Mapping) else references)
         check_distinct((person.name for person in people), "reference profiles")
         roles = _roles(people, {"queried": queried, "known": known, "non-contributor": non_contributors})
         excluded = as_tuple(locus_name(locus) for locus in as_tuple(exclude_loci) if is_autosomal(locus))
-        if stray := [locus for locus in excluded if locus not in evidence.loci]:
+        excluded = as_tuple(evidence.excluded + excluded)
+        if stray := [locus for locus in excluded if locus not in evidence.loci + evidence.excluded]:
             raise InputError(f"Cannot exclude {listing(stray)}: the evidence has only {listing(evidence.loci)}.")
         assign(
             self,
@@ -134,14 +135,14 @@ class Case:
     @property
     def notes(self) -> tuple[str, ...]:
         """Everything that was left out or assumed in reading the case."""
-        return (*self.evidence.notes, *self._locus_notes(), *self._people_notes())
+        return as_tuple([*self.evidence.notes, *self._locus_notes(), *self._people_notes()])
 
     def _locus_notes(self) -> Iterator[str]:
         people = [self.references[name] for name in self.typed]
         runs = self.evidence.replicates
         markers = [marker for run in runs for marker in run.left_out]
         markers += [marker for person in people for marker in person.left_out]
-        tested = self.evidence.loci
+        tested = self.evidence.loci + self.excluded_loci
         lists = {
             "Left out, as they are not autosomal STRs": markers,
             "Excluded on request": self.excluded_loci,
@@ -165,6 +166,7 @@ class Case:
     def _people_notes(self) -> Iterator[str]:
         for name in self.typed:
             person = self.references[name]
+            yield from person.notes
             if lone := [locus for locus in self.loci if locus in person.lone]:
                 yield f"{name} has one allele, read as a homozygote, at: {', '.join(lone)}."
             if untyped := [locus for locus in self.loci if locus not in person.genotypes]:

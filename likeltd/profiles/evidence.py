@@ -12,14 +12,14 @@ from likeltd.profiles.alleles import Allele, AlleleLike, parse_alleles
 from likeltd.profiles.loci import by_locus, is_autosomal, locus_name
 from likeltd.profiles.origin import Source, check_distinct, checked_name, located
 
-AllelesByLocus: TypeAlias = Mapping[str, AlleleLike | Iterable[AlleleLike]]
+AllelesByLocus: TypeAlias = Mapping[str, AlleleLike | Iterable[AlleleLike] | None]
 
 
 def autosomal_alleles(given: AllelesByLocus) -> Iterable[tuple[str, list[Allele]]]:
     for locus, labels in given.items():
         if is_autosomal(locus):
             try:
-                yield locus, sorted(parse_alleles(labels))
+                yield locus, [] if labels is None else sorted(parse_alleles(labels))
             except InputError as error:
                 raise InputError(f"{locus}: {error}") from error
 
@@ -29,7 +29,7 @@ def other_markers(given: Iterable[str]) -> tuple[str, ...]:
 
 
 def _frozen(values: Mapping[str, Mapping[Allele, float]]) -> FrozenMap[str, FrozenMap[Allele, float]]:
-    return by_locus((locus, FrozenMap(sorted(own.items()))) for locus, own in values.items() if own)
+    return by_locus((locus, FrozenMap((a, float(own[a])) for a in sorted(own))) for locus, own in values.items() if own)
 
 
 @dataclass(frozen=True)
@@ -104,6 +104,9 @@ class Evidence:
     lengths: Mapping[str, Mapping[Allele, float]]
     """Measured fragment lengths, where there are any."""
     remarks: tuple[Remark, ...]
+    excluded: tuple[str, ...]
+    """The loci that were left out on request while reading. They are in no replicate."""
+    warnings: tuple[str, ...]
 
     def __init__(
         self,
@@ -115,7 +118,10 @@ class Evidence:
         stutter_filtered: bool = False,
         lengths: Mapping[str, Mapping[Allele, float]] = FrozenMap(),
         remarks: Iterable[Remark] = (),
+        excluded: Iterable[str] = (),
+        warnings: Iterable[str] = (),
     ) -> None:
+        assign(self, excluded=tuple(dict.fromkeys(excluded)), warnings=tuple(warnings))
         assign(self, replicates=tuple(replicates), notes=tuple(notes), source=source, remarks=tuple(remarks))
         assign(
             self, thresholds=by_locus(thresholds.items()), stutter_filtered=stutter_filtered, lengths=_frozen(lengths)
@@ -157,7 +163,7 @@ class Evidence:
         return [
             one if one.call == "dropped" else replace(one, call="absent", reason=Remark.UNDER_THRESHOLD, detail="")
             for one in self.remarks
-            if one.call == "dropped" or (one.height or 0) < self.thresholds[one.locus]
+            if one.call == "dropped" or (one.height or 0) < self.thresholds.get(one.locus, 0)
         ]
 
     def calling_notes(self, with_calls: bool = True) -> list[str]:

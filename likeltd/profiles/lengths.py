@@ -1,6 +1,6 @@
 """Fragment lengths: from the kit, else from sizes in the evidence, else from the population table."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from likeltd.profiles.alleles import Allele
@@ -40,3 +40,14 @@ def fragment_lengths(
     if evidence.lengths and (not population.lengths or all(locus in evidence.lengths for locus in loci)):
         return FragmentLengths("the peak sizes in the evidence", None, evidence.lengths)
     return FragmentLengths("the population table", None, population.lengths)
+
+
+def mean_length(lengths: FragmentLengths, population: Population, loci: Sequence[str]) -> float:
+    """Weighted by the population's raw counts."""
+    sized = all(locus in population.sizes for locus in loci)
+    weighted = [
+        (lengths.length(locus, allele), share * (population.sizes[locus] if sized else 1))
+        for locus in loci
+        for allele, share in population.frequencies(locus).items()
+    ]
+    return sum(length * weight for length, weight in weighted) / sum(weight for _, weight in weighted)

@@ -15,7 +15,7 @@ T = TypeVar("T")
 _NAMES = (
     *("CSF1PO", "D10S1248", "D12S391", "D13S317", "D16S539", "D18S51", "D19S433", "D1S1656", "D21S11"),
     *("D22S1045", "D2S1338", "D2S441", "D3S1358", "D5S818", "D6S1043", "D7S820", "D8S1179", "FGA"),
-    *("Penta C", "Penta D", "Penta E", "SE33", "TH01", "TPOX", "vWA"),
+    *("Penta C", "Penta D", "Penta E", "SE33", "TH01", "TPOX", "vWA", "F13A01", "F13B", "FESFPS", "LPL"),
 )
 _ALIASES = {
     "D1": "D1S1656",

@@ -24,6 +24,7 @@ class Profile:
     lone: tuple[str, ...] = field(repr=False)
     """The loci at which only one allele was written."""
     left_out: tuple[str, ...] = field(repr=False)
+    notes: tuple[str, ...] = field(repr=False)
     source: Source | None = field(repr=False)
 
     def __init__(
@@ -32,7 +33,7 @@ class Profile:
         genotypes: AllelesByLocus,
         role: str | None = None,
         source: Source | None = None,
-        left_out: Iterable[str] = (),
+        notes: Iterable[str] = (),
     ) -> None:
         name = checked_name(name, "person")
         with located(name):
@@ -49,6 +50,7 @@ class Profile:
                 genotypes=by_locus((locus, (alleles[0], alleles[-1])) for locus, alleles in typed),
                 role=role and one_of(role, ROLES, "The role"),
                 lone=tuple(locus_name(locus) for locus, alleles in typed if len(alleles) == 1),
-                left_out=(*other_markers(genotypes), *left_out),
+                left_out=other_markers(genotypes),
+                notes=tuple(notes),
                 source=source,
             )

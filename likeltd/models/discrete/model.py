@@ -24,6 +24,7 @@ from likeltd.models.tables import LocusTables, stand_in
 from likeltd.profiles.alleles import Allele
 from likeltd.profiles.case import Case
 from likeltd.profiles.evidence import Replicate
+from likeltd.profiles.lengths import mean_length
 
 T = TypeVar("T")
 
@@ -102,22 +103,15 @@ class DiscreteModel:
 
     @cached_property
     def _mean_length(self) -> float | None:
-        """Over the loci analysed, weighted by the population's raw counts. None if lengths are not needed."""
+        """None if lengths are not needed."""
         case = self.hypothesis.case
-        lengths, population = case.lengths, case.population
         degradation = dict(
             zip(self.everyone, for_each(self.given.degradation, self.everyone, "degradation"), strict=True)
         )
         if all(degradation[name] == 0 for name in self.people):
             return None
         check_lengths(case, "fix degradation at 0")
-        sized = all(locus in population.sizes for locus in self.loci)
-        weighted = [
-            (lengths.length(locus, allele), share * (population.sizes[locus] if sized else 1))
-            for locus in self.loci
-            for allele, share in population.frequencies(locus).items()
-        ]
-        return sum(length * weight for length, weight in weighted) / sum(weight for _, weight in weighted)
+        return mean_length(case.lengths, case.population, self.loci)
 
     def _locus(self, ladder: Ladder) -> DiscreteLocus:
         case, locus, mean = self.hypothesis.case, ladder.locus, self._mean_length
