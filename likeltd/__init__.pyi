@@ -14,6 +14,7 @@ from .formats.readers import read_case as read_case
 from .formats.readers import read_evidence as read_evidence
 from .formats.readers import read_population as read_population
 from .formats.readers import read_references as read_references
+from .formats.writers import write_csv as write_csv
 from .genetics.relatives import Relative as Relative
 from .inference.analysis import read_case_file as read_case_file
 from .inference.analysis import read_parameters as read_parameters
@@ -23,6 +24,7 @@ from .inference.fitting import fit as fit
 from .inference.likelihoods import likelihood as likelihood
 from .inference.posteriors import best_combination as best_combination
 from .inference.posteriors import probabilistic_genotypes as probabilistic_genotypes
+from .inference.restoring import read_result as read_result
 from .inference.results import Likelihood as Likelihood
 from .inference.results import Result as Result
 from .match.distributions import Distribution as Distribution
@@ -51,4 +53,19 @@ from .profiles.kits import Kit as Kit
 from .profiles.populations import Population as Population
 from .profiles.references import Profile as Profile
 from .profiles.samples import Sample as Sample
+from .report.pages import write_report as write_report
+from .studies.batches import run_batch as run_batch
+from .studies.calibration import calibration as calibration
+from .studies.completion import completed as completed
+from .studies.inspection import inspect as inspect
+from .studies.inspection import with_count_fits as with_count_fits
 from .studies.non_contributors import with_refits as with_refits
+from .studies.rerun import rerun as rerun
+from .studies.scenarios import write_simulation as write_simulation
+from .studies.sensitivity import sensitivity as sensitivity
+from .studies.simulation import simulate_calls as simulate_calls
+from .studies.simulation import simulate_peaks as simulate_peaks
+from .studies.simulation import simulate_person as simulate_person
+from .studies.simulation import simulate_relative as simulate_relative
+from .studies.simulation import synthetic_population as synthetic_population
+from .studies.validation import validate as validate

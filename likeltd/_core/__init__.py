@@ -4,6 +4,8 @@ Set the environment variable LIKELTD_SIMD to `baseline`, `avx2` or `avx512` to c
 """
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
@@ -20,3 +22,14 @@ if TYPE_CHECKING:
     kernels = _baseline
 else:
     kernels = import_module(f"{__name__}._{TARGET}")
+
+
+@contextmanager
+def using(target: str) -> Iterator[None]:
+    """Switch the whole process to another build for a while, in order to check it."""
+    global kernels
+    usual, kernels = kernels, import_module(f"{__name__}._{target}")
+    try:
+        yield
+    finally:
+        kernels = usual

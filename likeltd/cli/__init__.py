@@ -10,10 +10,15 @@ from likeltd._version import __version__
 from likeltd.cli.evaluate import demo, evaluate
 from likeltd.cli.files import calls, data, init
 from likeltd.cli.match import match_strength, search
+from likeltd.cli.studies import batch, simulate, validate, verify
+from likeltd.cli.workflow import inspect, report, rerun, sensitivity
 from likeltd.errors import InputError, LikeltdError
 
 
 class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)  # in the order of the work
+
     def main(self, *args: Any, **kwargs: Any) -> Any:
         try:
             return super().main(*args, **kwargs)
@@ -32,7 +37,23 @@ def _print_version(context: click.Context, _: click.Parameter, wanted: bool) -> 
 
 @click.group(
     cls=_Commands,
-    commands=[calls, data, demo, evaluate, init, match_strength, search],
+    commands=[
+        demo,
+        init,
+        data,
+        calls,
+        inspect,
+        evaluate,
+        sensitivity,
+        report,
+        rerun,
+        match_strength,
+        search,
+        simulate,
+        batch,
+        validate,
+        verify,
+    ],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 @click.option(

@@ -1,12 +1,12 @@
 """`likeltd evaluate` and `likeltd demo`."""
 
-from importlib.util import find_spec
+from functools import partial
 from pathlib import Path
 
 import click
 
 from likeltd.cli import options
-from likeltd.cli.output import check_outputs, emit, progress_bar
+from likeltd.cli.output import check_outputs, emit, progress_bar, usual_files
 from likeltd.errors import InputError
 
 
@@ -25,7 +25,8 @@ from likeltd.errors import InputError
 @click.option("--refits", metavar="N", type=int, help="Also refit with N random non-contributors in Q's place.")
 @click.option("--save-genotypes", metavar="FILE", help="Write the defence's probabilistic genotypes as CSV.")
 @click.option("--likely-genotypes", is_flag=True, help="Show the defence's most likely genotypes.")
-@options.json_option
+@options.table_outputs
+@options.report_option
 def evaluate(
     case_file: str | None,
     error_rate: bool,
@@ -35,6 +36,8 @@ def evaluate(
     save_genotypes: str | None,
     likely_genotypes: bool,
     json_file: str | None,
+    csv_file: str | None,
+    report: str | None,
     **settings: object,
 ) -> None:
     """Compute the weight of evidence.
@@ -42,34 +45,25 @@ def evaluate(
     Options take the place of the case file's settings.
     """
     from likeltd.formats.genotype_tables import genotypes_csv
-    from likeltd.inference.posteriors import best_combination, probabilistic_genotypes
+    from likeltd.inference.posteriors import probabilistic_genotypes
     from likeltd.inference.summary import genotypes_text, result_text
+    from likeltd.studies.completion import completed
     from likeltd.studies.non_contributors import with_refits
 
     analysis = options.read_analysis(case_file, settings)
-    check_outputs([json_file, save_genotypes], analysis.inputs)
+    check_outputs([json_file, csv_file, report, save_genotypes], analysis.inputs)
     with progress_bar("Fitting", "climbs") as progress:
         result = analysis.evaluate(progress)
-    if error_rate and find_spec("likeltd.match"):
-        from likeltd.match.error_rates import with_error_rate
-
-        result = with_error_rate(result, resolution, floor)
+    genotypes = bool(likely_genotypes or json_file or report)
+    result = completed(result, error_rate=error_rate, genotypes=genotypes, resolution=resolution, floor=floor)
     if refits is not None:
         with progress_bar("Refitting", "people") as progress:
             result = with_refits(result, refits, workers=analysis.settings.threads, progress=progress)
 
-    def text() -> str:
-        shown = result_text(result, notes=False)
-        if likely_genotypes:
-            likely = genotypes_text(probabilistic_genotypes(result.defence), best_combination(result.defence))
-            return f"{likely}\n\n{shown}"
-        return shown
-
-    files = [
-        (json_file, result.to_json),
-        (save_genotypes, lambda: genotypes_csv(probabilistic_genotypes(result.defence))),
-    ]
-    emit(text, files, result.notes, result.warnings)
+    files = usual_files(result, json_file, csv_file, report)
+    files.append((save_genotypes, lambda: genotypes_csv(probabilistic_genotypes(result.defence))))
+    shown = [genotypes_text] * likely_genotypes + [partial(result_text, notes=False)]
+    emit(lambda: "\n\n".join(part(result) for part in shown), files, result.notes, result.warnings)
 
 
 @click.command()

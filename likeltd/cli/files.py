@@ -36,7 +36,8 @@ def calls(case_file: str | None, output: str | None, **settings: object) -> None
         lambda: table(rows, headers, left=5) if rows else "Every peak is called present.",
         [(output, lambda: calls_csv(evidence))],
         [f"Replicates: {', '.join(run.name for run in evidence.replicates)}.", *evidence.notes],
-        evidence.warnings,
+        evidence.all_warnings(),
+        always_warn=True,
     )
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from likeltd.cli import options
-from likeltd.cli.output import check_outputs, emit, progress_bar
+from likeltd.cli.output import check_outputs, emit, progress_bar, usual_files
 from likeltd.errors import InputError
 
 
@@ -31,7 +31,6 @@ def match_strength(
     from likeltd._values import listing, number, one_of
     from likeltd.formats.genotype_tables import read_genotypes
     from likeltd.formats.readers import read_references
-    from likeltd.inference.record import to_json
     from likeltd.match.overview import overview
 
     check_outputs([json_file], [genotypes, references])
@@ -47,7 +46,7 @@ def match_strength(
         found = overview(chosen, wanted[0], **binning)
     else:
         found = overview(chosen, None if at is None else number(at, "--at"), **binning)
-    emit(found.__repr__, [(json_file, lambda: to_json(found.to_dict()))], found.notes)
+    emit(found.__repr__, usual_files(found, json_file, None), found.notes)
 
 
 @click.command()
@@ -58,7 +57,7 @@ def match_strength(
 @click.option("--refit", metavar="N", type=int, default=5, help="How many of them to refit to a WoE. [5]")
 @options.model_options
 @options.search_options
-@options.json_option
+@options.table_outputs
 def search(
     case_file: str | None,
     database: str,
@@ -66,20 +65,20 @@ def search(
     top: int,
     refit: int,
     json_file: str | None,
+    csv_file: str | None,
     **settings: object,
 ) -> None:
     """Rank a database of profiles against each contributor to a stain."""
     from likeltd.formats.case_file import stated
     from likeltd.formats.databases import read_database
-    from likeltd.inference.record import to_json
     from likeltd.match.search import search as run_search
     from likeltd.models.hypotheses import stain_hypothesis
 
     analysis = options.read_analysis(case_file, settings)
-    check_outputs([json_file], [database, *analysis.inputs])
+    check_outputs([json_file, csv_file], [database, *analysis.inputs])
     hypothesis = stain_hypothesis(analysis.case, contributors, **analysis.options())
     profiles = read_database(database)
     with progress_bar("Fitting", "climbs") as progress:
         how = stated(analysis.settings, "seed", "backend", "threads")
         found = run_search(hypothesis, profiles, top=top, refit=refit, progress=progress, **how)
-    emit(found.__repr__, [(json_file, lambda: to_json(found.to_dict()))], found.notes, found.warnings)
+    emit(found.__repr__, usual_files(found, json_file, csv_file), found.notes, found.warnings)

@@ -37,7 +37,7 @@ def _keyed(context: click.Context, option: click.Parameter, given: tuple[str, ..
             raise click.BadParameter(f"{numbers!r} is not a number.") from error
         if (key := key.strip() or "default") in values:
             raise click.BadParameter(f"{key} is given twice.")
-        if len(parts) > 1 and option.name != "stutter_rule":
+        if len(parts) > 1 and option.name not in ("stutter_rule", "set"):
             raise click.BadParameter(f"{numbers!r} must be one number, with a full stop for any decimals.")
         values[key] = parts[0] if len(parts) == 1 else parts
     return values or None
@@ -49,16 +49,16 @@ def _only(context: click.Context, option: click.Parameter, given: tuple[str, ...
     return given[0] if given else None
 
 
-def _by_key(name: str, metavar: str, text: str) -> Callable[[F], F]:
+def by_key(name: str, metavar: str, text: str) -> Callable[[F], F]:
     return click.option(name, metavar=metavar, multiple=True, callback=_keyed, help=f"{text} Repeatable.")
 
 
 calling_options = together(
     click.option("--kit", metavar="NAME|FILE", help="Fragment lengths and dyes."),
     _many("--exclude-locus", "NAME", "Leave this locus out."),
-    _by_key("--threshold", "RFU", "Required with peak heights. Also blue=35 or SE33=50."),
-    _by_key("--uncertain-from", "RFU", "Peaks from here up to the threshold are uncertain."),
-    _by_key("--stutter-rule", "KIND=SHARE", "Such as back=0.15, or back=0.15,0.05 for absent under 5%."),
+    by_key("--threshold", "RFU", "Required with peak heights. Also blue=35 or SE33=50."),
+    by_key("--uncertain-from", "RFU", "Peaks from here up to the threshold are uncertain."),
+    by_key("--stutter-rule", "KIND=SHARE", "Such as back=0.15, or back=0.15,0.05 for absent under 5%."),
     click.option("--stutter-filtered", is_flag=True, default=None, help="The export has had its stutter removed."),
     click.option("--drop-off-ladder", is_flag=True, default=None, help="Leave out OL peaks, and list them."),
 )
@@ -102,8 +102,7 @@ model_options = together(
     click.option("--shared-height", is_flag=True, default=None, help="Give the replicates one mean height."),
     click.option("--pooling/--no-pooling", default=None, help="Pool the alleles that have no peak. [on]"),
 )
-hypothesis_options = together(
-    click.option("--unknowns", metavar="N", type=int, help="Unprofiled contributors besides Q or X. Required."),
+relative_options = together(
     click.option(
         "--relationship",
         metavar="NAME",
@@ -111,6 +110,10 @@ hypothesis_options = together(
     ),
     click.option("--relative-of", metavar="NAME", help="Whose relative X is. [the queried person]"),
     click.option("--linkage/--no-linkage", default=None, help="Model linked loci for a relative. [on]"),
+)
+hypothesis_options = together(
+    click.option("--unknowns", metavar="N", type=int, help="Unprofiled contributors besides Q or X. Required."),
+    relative_options,
 )
 search_options = together(
     click.option("--backend", metavar="fast|reference", help="Compiled kernels, or the readable Python. [fast]"),
@@ -128,10 +131,16 @@ binning_options = together(
     click.option("--floor", metavar="BANS|none", type=_floor, default="-2", help="Of a locus's strength. [-2]"),
 )
 json_option = click.option("--json", "json_file", metavar="FILE", help="Save the result; - is standard output.")
+table_outputs = together(json_option, click.option("--csv", "csv_file", metavar="FILE", help="Save the main table."))
+report_option = click.option("--report", metavar="FILE.html", help="Write a self-contained page that prints well.")
+
+
+def given(options: Mapping[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in options.items() if value not in (None, ())}
 
 
 def read_analysis(case_file: str | None, options: Mapping[str, object]) -> Analysis:
     """The case file's settings, with the options that were given in their place."""
     from likeltd.inference.analysis import read_case_file
 
-    return read_case_file(case_file, **{key: value for key, value in options.items() if value not in (None, ())})
+    return read_case_file(case_file, **given(options))

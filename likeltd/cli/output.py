@@ -51,13 +51,32 @@ def check_outputs(outputs: Iterable[str | None], inputs: Iterable[str | None]) -
             check_output(path, given)
 
 
+def usual_files(
+    subject: Any, json_file: str | None, csv_file: str | None, report: str | None = None
+) -> list[tuple[str | None, Callable[[], str]]]:
+    """For `emit`: the JSON, the CSV and the report of anything that has them."""
+    from likeltd.formats.tables import as_csv
+    from likeltd.inference.record import to_json
+
+    def page() -> str:
+        from likeltd.report.pages import report_html
+
+        return report_html(subject)
+
+    return [(json_file, lambda: to_json(subject.to_dict())), (csv_file, lambda: as_csv(subject.rows())), (report, page)]
+
+
 def emit(
     text: Callable[[], str],
     files: Iterable[tuple[str | None, Callable[[], str]]],
     notes: Iterable[str] = (),
     warnings: Iterable[str] = (),
+    always_warn: bool = False,
 ) -> None:
-    """Write each file that is wanted. `text` is printed unless one of them takes standard output."""
+    """Write each file that is wanted. `text` is printed unless one of them takes standard output.
+
+    Unless `always_warn`, the text is taken to hold the warnings, which a terminal then need not show twice.
+    """
     from likeltd.formats.files import write_text
 
     for note in notes:
@@ -65,7 +84,7 @@ def emit(
     wanted = {path: content for path, content in files if path is not None}
     piped = wanted.pop("-", None)
     click.echo(piped() if piped else text(), nl=not piped)
-    if piped or not sys.stdout.isatty():
+    if always_warn or piped or not sys.stdout.isatty():
         for warning in warnings:
             click.echo(f"WARNING: {warning}", err=True)
     for path, content in wanted.items():

@@ -21,7 +21,7 @@ class Section(msgspec.Struct, forbid_unknown_fields=True, frozen=True, kw_only=T
     pass
 
 
-class ParameterValues(Section, frozen=True):
+class ParameterValues(Section, frozen=True, omit_defaults=True):
     contribution: dict[str, float] | float | None = None
     degradation: dict[str, float] | float | None = None
     dropout: list[float] | float | None = None
@@ -151,6 +151,15 @@ def _beside(case_file: Path, key: str, name: str) -> str:
     return name if is_name else str(path)
 
 
+def with_paths_beside(file: Path, values: dict[str, Any]) -> dict[str, Any]:
+    """The same settings, with their paths taken as relative to this file."""
+    return values | {
+        key: _beside(file, key, given) if isinstance(given, str) else [_beside(file, key, name) for name in given]
+        for key, given in values.items()
+        if key in _PATHS
+    }
+
+
 def read_settings(path: PathLike | None, overrides: Mapping[str, object]) -> Settings:
     """The settings in a case file, with paths relative to it, and with `overrides` in their place."""
     values: dict[str, Any] = {}
@@ -161,10 +170,7 @@ def read_settings(path: PathLike | None, overrides: Mapping[str, object]) -> Set
             if len(values) < len(document):
                 raise InputError("a setting is given twice, once with a hyphen and once with an underscore.")
             checked(values, Settings)
-        for key in values.keys() & _PATHS:
-            given = values[key]
-            beside = [_beside(Path(path), key, name) for name in ([given] if isinstance(given, str) else given)]
-            values[key] = beside[0] if isinstance(given, str) else beside
+        values = with_paths_beside(Path(path), values)
     return checked(values | dict(overrides), Settings)
 
 

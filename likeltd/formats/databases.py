@@ -2,7 +2,6 @@
 
 import csv
 import gzip
-import hashlib
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
@@ -28,7 +27,7 @@ from likeltd.formats.columns import (
     marker_rows,
     sample_rows,
 )
-from likeltd.formats.files import PathLike, open_text, reading
+from likeltd.formats.files import PathLike, file_digest, open_text, reading
 from likeltd.formats.readers import read_references
 from likeltd.formats.sheets import Rows
 from likeltd.formats.tables import Header, Layout, Table, find_header, is_blank
@@ -214,8 +213,7 @@ def read_database(path: PathLike) -> Database:
     if Path(path).suffix.lower() in (".xlsx", ".xml"):
         return Database.of(read_references(path))
     with located(str(path)), reading():
-        with Path(path).open("rb") as stream:
-            source = Source(str(path), hashlib.file_digest(stream, "sha256").hexdigest())
+        source = Source(str(path), file_digest(path))
         opener = gzip.open if Path(path).suffix.lower() == ".gz" else open
         reader, (header, encoding) = _Reader(), _header_and_encoding(opener, path)
         names: list[str] = []

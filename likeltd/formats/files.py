@@ -6,7 +6,7 @@ import os
 import secrets
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from io import BytesIO, TextIOWrapper
 from pathlib import Path
 from typing import TypeAlias
@@ -40,6 +40,15 @@ def read_bytes(path: PathLike) -> tuple[bytes, Source]:
             data = gzip.GzipFile(fileobj=BytesIO(data)).read(limits.FILE_BYTES + 1)
     limits.check(len(data), limits.FILE_BYTES, "bytes in the file")
     return data, source
+
+
+def file_digest(path: PathLike) -> str:
+    """A file's SHA-256, or nothing if it is not an ordinary file that can be read."""
+    with suppress(OSError, ValueError):
+        if Path(path).is_file():
+            with Path(path).open("rb") as stream:
+                return hashlib.file_digest(stream, "sha256").hexdigest()
+    return ""
 
 
 def open_text(data: bytes) -> TextIOWrapper:

@@ -38,6 +38,8 @@ from likeltd.profiles.references import Profile
 class Analysis:
     settings: Settings
     case_file: str | None = None
+    instead: tuple[Profile, ...] = ()
+    """People to use in place of those in the reference files."""
 
     @cached_property
     def kit(self) -> Kit | None:
@@ -69,6 +71,8 @@ class Analysis:
 
     @cached_property
     def people(self) -> list[Profile]:
+        if self.instead:
+            return list(self.instead)
         return [one for path in self.reference_files for one in read_references(path, self.settings.exclude_locus)]
 
     @cached_property

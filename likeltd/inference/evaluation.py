@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from likeltd._values import listing
-from likeltd.errors import HypothesisError
+from likeltd.errors import HypothesisError, InputError
 from likeltd.genetics.frequencies import frequency_notes
 from likeltd.genetics.relatives import RECOMBINATION
+from likeltd.inference.findings import Search
 from likeltd.inference.fit_check import check_fit
 from likeltd.inference.fitting import Progress, fit_together
 from likeltd.inference.likelihoods import impossible, likelihood
-from likeltd.inference.results import Individual, Likelihood, Result, Search
+from likeltd.inference.results import Individual, Likelihood, Result
 from likeltd.inference.summary import check_text
 from likeltd.models.catalogue import shortfalls
 from likeltd.models.explanation import describe
@@ -26,7 +27,7 @@ def evaluate(
     prosecution: Hypothesis,
     defence: Hypothesis,
     *,
-    parameters: tuple[AnyParameters, AnyParameters] | None = None,
+    parameters: tuple[AnyParameters | None, AnyParameters] | None = None,
     seed: int = Search.seed,
     backend: str = Search.backend,
     method: str = Search.method,
@@ -47,32 +48,37 @@ def evaluate(
     prosecution, defence = with_disputed_queried(prosecution, defence)
     people = disputed(prosecution, defence)
     started = time.perf_counter()
-    result = _weigh(prosecution, defence, parameters, search, threads, progress)
+    result = weigh(prosecution, defence, parameters, search, threads, progress)
     if len(people) < 2:
         return result
-    individuals = []
+    found = []
     warnings = list(result.warnings)
     for name in people:
         pairs = individual_hypotheses(prosecution, defence, name)
-        known, absent = (_weigh(*pair, None, search, threads, progress) for pair in pairs)
-        individuals.append(Individual(name, known, absent))
+        known, absent = (weigh(*pair, None, search, threads, progress) for pair in pairs)
+        found.append(Individual(name, known, absent))
         warnings += [f"For {name} alone: {warning}" for side in (known, absent) for warning in _fit_warnings(side)]
     seconds = time.perf_counter() - started
-    return replace(result, individuals=tuple(individuals), warnings=tuple(warnings), seconds=seconds)
+    return replace(result, individuals=tuple(found), warnings=tuple(warnings), seconds=seconds)
 
 
-def _weigh(
+def weigh(
     prosecution: Hypothesis,
     defence: Hypothesis,
-    parameters: tuple[AnyParameters, AnyParameters] | None,
+    parameters: tuple[AnyParameters | None, AnyParameters] | None,
     search: Search,
     threads: int | None,
     progress: Progress | None,
 ) -> Result:
+    """Just these two hypotheses, already checked, with no separate figures for several disputed people."""
     started = time.perf_counter()
     exclusion = _exclusion(prosecution, defence)
     if parameters:
-        ours = likelihood(prosecution, parameters[0], backend=search.backend)
+        if not (parameters[0] or exclusion):
+            raise InputError("Give parameters for the prosecution hypothesis too.")
+        ours = (
+            likelihood(prosecution, parameters[0], backend=search.backend) if parameters[0] else impossible(prosecution)
+        )
         theirs = likelihood(defence, parameters[1], backend=search.backend)
         if places := _impossible_loci(theirs):
             raise HypothesisError(f"At the parameters given, the defence hypothesis is impossible at {places}.")
@@ -93,11 +99,7 @@ def _weigh(
     people = disputed(prosecution, defence)
     limit = log10_inverse_match_probability(defence, people[0]) if len(people) == 1 and defence.unknowns else None
     result = Result(ours, theirs, search, seconds, limit, exclusion, notes=tuple(_notes(prosecution, defence)))
-    unlike = [
-        f"{one} and {other} have few alleles in common. Check that they are replicates of one stain."
-        for one, other in prosecution.case.evidence.unlike_replicates()
-    ]
-    return replace(result, warnings=(*_fit_warnings(result), *unlike, *prosecution.case.evidence.warnings))
+    return replace(result, warnings=(*_fit_warnings(result), *prosecution.case.evidence.all_warnings()))
 
 
 def _impossible_loci(side: Likelihood) -> str:

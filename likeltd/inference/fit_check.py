@@ -9,8 +9,9 @@ from likeltd._core.layout import Floats
 from likeltd._reference.problem import PeakLocus
 from likeltd.errors import InputError
 from likeltd.genetics.priors import descents, dropin_frequencies
+from likeltd.inference.findings import FitCheck, PeakCheck
 from likeltd.inference.likelihoods import model_of
-from likeltd.inference.results import FitCheck, Likelihood, PeakCheck
+from likeltd.inference.results import Likelihood
 from likeltd.models.peaks.backends import Factors
 from likeltd.models.peaks.model import PeakModel
 from likeltd.models.tables import LocusTables, sum_chains

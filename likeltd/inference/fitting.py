@@ -12,9 +12,10 @@ from likeltd._values import whole_number
 from likeltd.errors import HypothesisError
 from likeltd.inference.annealing import anneal
 from likeltd.inference.climbing import Climber, available_threads, single_threaded_blas
+from likeltd.inference.findings import Convergence, Search
 from likeltd.inference.likelihoods import likelihood_at
 from likeltd.inference.maximising import AGREEING, SAME_PEAK, Maximiser
-from likeltd.inference.results import Convergence, Likelihood, Search
+from likeltd.inference.results import Likelihood
 from likeltd.models.catalogue import shortfalls, surfaces
 from likeltd.models.explanation import describe
 from likeltd.models.hypotheses import Hypothesis

@@ -5,7 +5,8 @@ import math
 from likeltd._core.layout import Floats
 from likeltd._values import FrozenMap, listing
 from likeltd.errors import InputError, NumericalError
-from likeltd.inference.results import LINKED, Convergence, Likelihood
+from likeltd.inference.findings import Convergence
+from likeltd.inference.results import LINKED, Likelihood
 from likeltd.models.catalogue import model_at, shortfalls
 from likeltd.models.hypotheses import Hypothesis
 from likeltd.models.ladders import line_loci, lines

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import TypeAlias
 
 import numpy as np
@@ -14,6 +14,7 @@ from likeltd._reference.problem import Line
 from likeltd._values import FrozenMap
 from likeltd.genetics.priors import descents, genotype_prior
 from likeltd.inference.best_path import best_path
+from likeltd.inference.findings import LikelyGenotypes
 from likeltd.inference.likelihoods import model_of
 from likeltd.inference.results import Likelihood
 from likeltd.models.ladders import lines
@@ -86,6 +87,7 @@ def _by_line(likelihood: Likelihood) -> tuple[Sequence[str], list[tuple[Line, li
     return model.people, found
 
 
+@lru_cache(maxsize=1)  # the error rate and the likely genotypes both start here
 def probabilistic_genotypes(likelihood: Likelihood) -> tuple[ProbabilisticGenotype, ...]:
     """Each unprofiled contributor's prior and posterior over all genotypes, at this likelihood's parameters."""
     people, by_line = _by_line(likelihood)
@@ -152,3 +154,22 @@ def _alleles(tables: LocusTables, copies: Integers) -> tuple[Allele | None, ...]
     members = [np.flatnonzero(tables.rows == row) for row in np.repeat(np.arange(len(copies)), copies)]
     named = sorted(tables.ladder.alleles[found[0]] for found in members if len(found) == 1)
     return (*named, None, None)[:2]
+
+
+def likely_genotypes(likelihood: Likelihood, count: int = 3) -> FrozenMap[str, LikelyGenotypes]:
+    """For each locus, as text: each contributor's `count` most likely genotypes, and the best combination."""
+    people = probabilistic_genotypes(likelihood)
+    return FrozenMap(
+        (
+            locus,
+            LikelyGenotypes(
+                FrozenMap(
+                    (one.name, tuple((pair_text(pair), p) for pair, p in one.loci[locus].most_likely(count)))
+                    for one in people
+                ),
+                FrozenMap((name, pair_text(pair)) for name, pair in best.genotypes.items()),
+                best.probability,
+            ),
+        )
+        for locus, best in best_combination(likelihood).items()
+    )

@@ -1,115 +1,249 @@
-"""A result as strict JSON."""
+"""A result as strict JSON. These structures are the format: docs/result.schema.json is made from them."""
 
 from __future__ import annotations
 
 import json
-import math
-from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, Literal
 
-from likeltd.models.hypotheses import Hypothesis
-from likeltd.models.parameters import given_values
+import msgspec
+from msgspec import Struct
+
+from likeltd._reference.problem import Penalties
+from likeltd.formats.case_file import LinkedPair, ParameterValues, RelativeSection
+from likeltd.formats.case_records import CaseRecord, case_record
+from likeltd.inference.findings import Convergence, LikelyGenotypes, PeakCheck, StrengthShape
+from likeltd.models.parameters import AnyParameters, given_values
+from likeltd.profiles.evidence import Remark
+from likeltd.profiles.origin import Source
 
 if TYPE_CHECKING:
-    from likeltd.inference.results import ErrorRate, FitCheck, Likelihood, Refits, Result
+    from likeltd.inference.results import Likelihood, Result
 
-FORMAT_VERSION = 1
-
-
-def finite(value: float | None) -> float | None:
-    return value if value is not None and math.isfinite(value) else None
+FORMAT_VERSION: Literal[1] = 1
 
 
-def _hypothesis(hypothesis: Hypothesis) -> dict[str, Any]:
-    return {
-        "description": str(hypothesis),
-        "contributors": list(hypothesis.contributors),
-        "unknowns": hypothesis.unknowns,
-        "dropin": hypothesis.dropin,
-        "relative": asdict(hypothesis.relative) if hypothesis.relative else None,
-        "stutter": list(hypothesis.stutter or ()),
-        "shared_height": hypothesis.shared_height,
-        "fixed": given_values(hypothesis.fixed),
-    }
+class HypothesisRecord(Struct):
+    """`unknowns` counts every unprofiled contributor."""
+
+    description: str
+    contributors: tuple[str, ...]
+    unknowns: int
+    dropin: bool
+    relative: RelativeSection | None
+    stutter: tuple[str, ...]
+    shared_height: bool
+    fixed: ParameterValues
 
 
-def _fit_check(check: FitCheck) -> dict[str, Any]:
-    outliers, peaks = (list(map(vars, some)) for some in (check.outliers, check.peaks))
-    return {"adequate": check.adequate, "uniformity": check.uniformity, "outliers": outliers, "peaks": peaks}
+class FitCheckRecord(Struct):
+    """The peak-height model's check of fit. `uniformity` is a p-value."""
+
+    adequate: bool
+    uniformity: float
+    outliers: tuple[PeakCheck, ...]
+    peaks: tuple[PeakCheck, ...]
 
 
-def side(found: Likelihood) -> dict[str, Any]:
-    return {
-        "hypothesis": _hypothesis(found.hypothesis),
-        "log10_likelihood": finite(found.log10_likelihood),
-        "log10_penalty": finite(found.log10_penalty),
-        "loci": {name: finite(value) for name, value in found.loci.items()},
-        "converged": found.converged,
-        **(asdict(found.convergence) if found.convergence else {}),
-        "parameters": given_values(found.parameters) if found.parameters else {},
-        "fit_check": _fit_check(found.check) if found.check else None,
-        "contributor_dropout": {name: list(values) for name, values in found.dropout.items()},
-    }
+class SideRecord(Struct, kw_only=True):
+    """One hypothesis. `log10_likelihood` includes the penalty; `converged` is null if nothing was fitted."""
+
+    hypothesis: HypothesisRecord
+    log10_likelihood: float | None
+    log10_penalty: float | None
+    loci: dict[str, float | None]
+    converged: bool | None = None
+    starts: int = 0
+    agreeing: int = 0
+    evaluations: int = 0
+    at_limit: tuple[str, ...] = ()
+    parameters: ParameterValues
+    contributor_dropout: dict[str, tuple[float, ...]]
+    fit_check: FitCheckRecord | None
 
 
-def _error_rate(rate: ErrorRate) -> dict[str, Any]:
-    values: dict[str, Any] = asdict(rate) | {"strength": finite(rate.strength)}
-    probability: dict[str, Any] = values.pop("probability")
-    return probability | values
+class LineRecord(Struct):
+    """A locus, or a linked pair: its WoE and its log10 likelihoods, without penalties."""
+
+    woe: float | None
+    prosecution: float | None
+    defence: float | None
 
 
-def _refits(refits: Refits, woe: float) -> dict[str, Any]:
-    return {
-        "woes": list(map(finite, refits.woes)),
-        "reaching": refits.reaching(woe),
-        "not_converged": refits.not_converged,
-    }
+class ErrorRateRecord(Struct):
+    """The chance that a non-contributor reaches `strength`, at the defence's parameters. Report `upper`."""
+
+    estimate: float
+    lower: float
+    upper: float
+    strength: float | None
+    contributor: str
+    contributors: int
+    mismatches: tuple[str, ...]
+    resolution: float
+    floor: float | None
+    distributions: tuple[StrengthShape, ...]
 
 
-def to_dict(result: Result) -> dict[str, Any]:
-    case, shared = result.case, result.prosecution.hypothesis
-    return {
-        "format_version": FORMAT_VERSION,
-        "likeltd_version": result.version,
-        "status": result.status,
-        "exclusion": result.exclusion,
-        "disputed": list(result.disputed),
-        "woe": finite(result.woe),
-        "penalty_woe": finite(result.penalty_woe),
-        "log10_inverse_match_probability": finite(result.log10_inverse_match_probability),
-        "loci": {name: {"woe": finite(woe)} for name, woe in result.loci.items()},
-        "error_rate": _error_rate(result.error_rate) if result.error_rate else None,
-        "refits": _refits(result.refits, result.woe) if result.refits else None,
-        "prosecution": side(result.prosecution),
-        "defence": side(result.defence),
-        "individuals": [
-            {
-                "name": one.name,
-                "others_known": to_dict(one.others_known),
-                "others_absent": to_dict(one.others_absent),
-            }
+class RefitsRecord(Struct):
+    """The WoEs of random non-contributors; null is an exclusion."""
+
+    woes: tuple[float | None, ...]
+    count: int
+    reaching: int
+    median: float | None
+    largest: float | None
+    not_converged: int
+
+
+class IndividualRecord(Struct):
+    """One of several disputed people, with the others as contributors and as non-contributors."""
+
+    name: str
+    others_known: ResultRecord
+    others_absent: ResultRecord
+
+
+class SettingsRecord(Struct):
+    model: str
+    fst: float
+    adj: float
+    min_frequency: float
+    coancestry: str
+    pooling: bool
+    linkage: tuple[LinkedPair, ...]
+    penalties: Penalties
+    seed: int
+    backend: str
+    method: str
+    annealing_steps: int
+
+
+class PopulationLabel(Struct):
+    name: str
+    synthetic: bool
+
+
+class ResultRecord(Struct):
+    """A likeltd result. Logs are to base 10. A value that is infinite or undefined is null, and `status` says why."""
+
+    format_version: Literal[1]
+    likeltd_version: str
+    status: str
+    exclusion: str | None
+    disputed: tuple[str, ...]
+    woe: float | None
+    penalty_woe: float | None
+    log10_inverse_match_probability: float | None
+    loci: dict[str, LineRecord]
+    prosecution: SideRecord
+    defence: SideRecord
+    error_rate: ErrorRateRecord | None
+    refits: RefitsRecord | None
+    individuals: tuple[IndividualRecord, ...]
+    genotypes: dict[str, LikelyGenotypes]
+    settings: SettingsRecord
+    replicates: tuple[str, ...]
+    population: PopulationLabel
+    calls: tuple[Remark, ...]
+    notes: tuple[str, ...]
+    warnings: tuple[str, ...]
+    inputs: tuple[Source, ...]
+    seconds: float
+    case: CaseRecord
+
+
+def _values(parameters: AnyParameters | None) -> ParameterValues:
+    return ParameterValues(**given_values(parameters)) if parameters else ParameterValues()
+
+
+def side_record(found: Likelihood) -> SideRecord:
+    stated, check = found.hypothesis, found.check
+    fit: Convergence | None = found.convergence
+    return SideRecord(
+        hypothesis=HypothesisRecord(
+            str(stated),
+            stated.contributors,
+            stated.unknowns,
+            bool(stated.dropin),
+            RelativeSection(**vars(stated.relative)) if stated.relative else None,
+            stated.stutter or (),
+            stated.shared_height,
+            _values(stated.fixed),
+        ),
+        log10_likelihood=found.log10_likelihood,
+        log10_penalty=found.log10_penalty,
+        loci=dict(found.loci),
+        parameters=_values(found.parameters),
+        contributor_dropout=dict(found.dropout),
+        fit_check=FitCheckRecord(check.adequate, check.uniformity, check.outliers, check.peaks) if check else None,
+        **(vars(fit) if fit else {}),
+    )
+
+
+def result_record(result: Result) -> ResultRecord:
+    case, shared, rate, refits = result.case, result.prosecution.hypothesis, result.error_rate, result.refits
+    rest = {key: value for key, value in vars(rate).items() if key != "probability"} if rate else {}
+    return ResultRecord(
+        format_version=FORMAT_VERSION,
+        likeltd_version=result.version,
+        status=result.status,
+        exclusion=result.exclusion,
+        disputed=result.disputed,
+        woe=result.woe,
+        penalty_woe=result.penalty_woe,
+        log10_inverse_match_probability=result.log10_inverse_match_probability,
+        loci={name: LineRecord(result.loci[name], *pair) for name, pair in result.log10_likelihoods.items()},
+        prosecution=side_record(result.prosecution),
+        defence=side_record(result.defence),
+        error_rate=ErrorRateRecord(**vars(rate.probability), **rest) if rate else None,
+        refits=RefitsRecord(
+            refits.woes,
+            len(refits.woes),
+            refits.reaching(result.woe),
+            refits.quantile(0.5),
+            refits.quantile(1),
+            refits.not_converged,
+        )
+        if refits
+        else None,
+        individuals=tuple(
+            IndividualRecord(one.name, result_record(one.others_known), result_record(one.others_absent))
             for one in result.individuals
-        ],
-        "settings": {
-            "model": shared.model,
-            "pooling": shared.pooling,
-            "fst": shared.fst,
-            "adj": shared.adj,
-            "min_frequency": shared.min_frequency,
-            "coancestry": shared.coancestry,
-            "linkage": [{"loci": list(pair), "recombination": r} for pair, r in shared.linkage.items()],
-            "penalties": asdict(shared.penalties),
-            **asdict(result.search),
-        },
-        "replicates": [replicate.name for replicate in case.evidence.replicates],
-        "calls": [asdict(remark) for remark in case.evidence.listed(with_calls=shared.model == "discrete")],
-        "population": {"name": case.population.name, "synthetic": case.population.synthetic},
-        "inputs": [asdict(source) for source in case.sources],
-        "notes": list(result.notes),
-        "warnings": list(result.warnings),
-        "seconds": result.seconds,
-    }
+        ),
+        genotypes=dict(result.genotypes),
+        settings=SettingsRecord(
+            **{
+                name: getattr(shared, name)
+                for name in ("model", "fst", "adj", "min_frequency", "coancestry", "pooling")
+            },
+            linkage=tuple(LinkedPair(loci=pair, recombination=fraction) for pair, fraction in shared.linkage.items()),
+            penalties=shared.penalties,
+            **vars(result.search),
+        ),
+        replicates=tuple(run.name for run in case.evidence.replicates),
+        population=PopulationLabel(case.population.name, case.population.synthetic),
+        calls=tuple(case.evidence.listed(with_calls=shared.model == "discrete")),
+        notes=result.notes,
+        warnings=result.warnings,
+        inputs=case.sources,
+        seconds=result.seconds,
+        case=case_record(case),
+    )
 
 
-def to_json(record: dict[str, Any]) -> str:
-    return json.dumps(record, indent=2, allow_nan=False) + "\n"
+def _simple(value: Any) -> object:
+    return dict(value) if isinstance(value, Mapping) else value.item()  # a NumPy number
+
+
+def plain(value: object) -> Any:
+    """As dictionaries, lists and numbers, with None for a number that is not finite."""
+    return msgspec.json.decode(msgspec.json.encode(value, enc_hook=_simple))
+
+
+def to_json(value: object) -> str:
+    return json.dumps(plain(value), indent=2, allow_nan=False) + "\n"
+
+
+def json_schema() -> dict[str, Any]:
+    return {"$schema": "https://json-schema.org/draft/2020-12/schema", **msgspec.json.schema(ResultRecord)}

@@ -4,85 +4,17 @@ import html
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from functools import cached_property
+from typing import Any
 
-from likeltd import limits
-from likeltd._values import FrozenMap, assign, one_of, whole_number
+from likeltd._values import FrozenMap
 from likeltd._version import __version__
 from likeltd.formats.files import PathLike, write_text
 from likeltd.inference import record, summary
+from likeltd.inference.findings import Convergence, ErrorRate, FitCheck, LikelyGenotypes, Refits, Search
 from likeltd.models.hypotheses import Hypothesis, disputed
 from likeltd.models.parameters import AnyParameters
-from likeltd.models.protocols import BACKENDS
 from likeltd.profiles.case import Case
-
-METHODS = ("gradient", "annealing")
-
-
-@dataclass(frozen=True)
-class Search:
-    """How the maxima are found. The same settings give the same result, whatever the number of threads."""
-
-    seed: int = 1
-    backend: str = "fast"
-    method: str = "gradient"
-    annealing_steps: int = 5000
-
-    def __post_init__(self) -> None:
-        one_of(self.backend, BACKENDS, "The backend")
-        one_of(self.method, METHODS, "The method")
-        assign(
-            self,
-            seed=whole_number(self.seed, "seed"),
-            annealing_steps=whole_number(self.annealing_steps, "annealing_steps", 1),
-        )
-        limits.check(self.annealing_steps, limits.ANNEALING_STEPS, "annealing steps")
-
-
-@dataclass(frozen=True)
-class Convergence:
-    converged: bool
-    starts: int
-    """How many independent starts were tried."""
-    agreeing: int
-    """How many of them led to the maximum."""
-    evaluations: int
-    at_limit: tuple[str, ...]
-    """The fitted parameters that sit at an end of their range."""
-
-
-@dataclass(frozen=True)
-class PeakCheck:
-    """One peak against its distribution given all the others, and given that there is a peak."""
-
-    replicate: str
-    locus: str
-    allele: str
-    height: float
-    expected: float
-    lower: float
-    """The chance of a peak this low or lower. If the model is right, these are uniform."""
-    higher: float
-
-
-@dataclass(frozen=True)
-class FitCheck:
-    """Each of its two tests has a level of `LEVEL`."""
-
-    LEVEL: ClassVar[float] = 0.01
-
-    peaks: tuple[PeakCheck, ...]
-    uniformity: float
-    """The p-value of the test that the peaks' probabilities are uniform."""
-
-    @property
-    def outliers(self) -> tuple[PeakCheck, ...]:
-        """The peaks that the model can hardly explain, allowing for how many there are."""
-        return tuple(peak for peak in self.peaks if 2 * min(peak.lower, peak.higher) < self.LEVEL / len(self.peaks))
-
-    @property
-    def adequate(self) -> bool:
-        return self.uniformity >= self.LEVEL and not self.outliers
 
 
 @dataclass(frozen=True, repr=False)
@@ -118,45 +50,6 @@ class Likelihood:
 
 
 @dataclass(frozen=True)
-class Bracket:
-    """A probability, with bounds that hold for certain."""
-
-    estimate: float
-    lower: float
-    upper: float
-
-
-@dataclass(frozen=True)
-class ErrorRate:
-    """How often someone drawn from the defence's prior matches as strongly, at its fitted parameters."""
-
-    strength: float
-    """The person's largest match strength over the unprofiled contributors, in bans. It is not the WoE."""
-    contributor: str
-    probability: Bracket
-    """Of matching any of the contributors that strongly. The upper bound is the figure to report."""
-    contributors: int
-    mismatches: tuple[str, ...]
-    """The loci at which the person's strength is under -2 bans."""
-    resolution: float
-    floor: float | None
-
-
-@dataclass(frozen=True)
-class Refits:
-    """The weights of evidence of random non-contributors, each refitted in the queried person's place."""
-
-    woes: tuple[float, ...]
-    not_converged: int
-
-    def reaching(self, woe: float) -> int:
-        return sum(other >= woe for other in self.woes)
-
-    def quantile(self, p: float) -> float:
-        return sorted(self.woes)[max(math.ceil(p * len(self.woes)) - 1, 0)]
-
-
-@dataclass(frozen=True)
 class Individual:
     """One of several disputed people, weighed alone."""
 
@@ -185,6 +78,7 @@ class Result:
     warnings: tuple[str, ...] = ()
     error_rate: ErrorRate | None = None
     refits: Refits | None = None
+    genotypes: Mapping[str, LikelyGenotypes] = FrozenMap()
     version: str = __version__
 
     @property
@@ -212,7 +106,7 @@ class Result:
         """The penalties' share of the WoE. With the values in `loci`, it adds up to `woe`."""
         return math.nan if self.exclusion else self.prosecution.log10_penalty - self.defence.log10_penalty
 
-    @property
+    @cached_property
     def loci(self) -> Mapping[str, float]:
         """The WoE of each locus, or of each linked pair."""
         return FrozenMap((name, ours - theirs) for name, (ours, theirs) in self.log10_likelihoods.items())
@@ -228,11 +122,23 @@ class Result:
                 totals.setdefault(pairs.get(name, name), [0.0, 0.0])[index] += value
         return FrozenMap((name, (ours, theirs)) for name, (ours, theirs) in totals.items())
 
+    def rows(self) -> list[tuple[object, ...]]:
+        """The per-locus table, with its header, the penalties and the total."""
+        ours, theirs = self.prosecution, self.defence
+        penalties = [("Penalties", ours.log10_penalty, theirs.log10_penalty, self.penalty_woe)]
+        return [
+            ("Locus", "log10 L(Hp)", "log10 L(Hd)", "WoE (bans)"),
+            *((name, *pair, self.loci[name]) for name, pair in self.log10_likelihoods.items()),
+            *(penalties if ours.hypothesis.model == "discrete" else []),
+            ("Total", ours.log10_likelihood, theirs.log10_likelihood, self.woe),
+        ]
+
     def to_dict(self) -> dict[str, Any]:
-        return record.to_dict(self)
+        found: dict[str, Any] = record.plain(record.result_record(self))
+        return found
 
     def to_json(self) -> str:
-        return record.to_json(self.to_dict())
+        return record.to_json(record.result_record(self))
 
     def save(self, path: PathLike) -> None:
         """Write the result as JSON."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import textwrap
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from decimal import ROUND_CEILING, Decimal, localcontext
 from typing import TYPE_CHECKING
 
@@ -14,9 +14,8 @@ from likeltd._values import counted, listing
 from likeltd.models.parameters import STUTTER_LIMITS, PeakParameters, for_each
 
 if TYPE_CHECKING:
-    from likeltd.inference.posteriors import Combination
-    from likeltd.inference.results import Bracket, FitCheck, Likelihood, Result
-    from likeltd.profiles.genotypes import ProbabilisticGenotype
+    from likeltd.inference.findings import Bracket, FitCheck
+    from likeltd.inference.results import Likelihood, Result
 
 
 def bans(value: float | None) -> str:
@@ -45,6 +44,12 @@ def table(rows: Iterable[Sequence[object]], headers: Sequence[str] = (), left: i
     alignment = ["left"] * left + ["right"] * (len(rows[0]) - left)
     style = "simple" if headers else "plain"
     return tabulate(rows, headers, style, disable_numparse=True, colalign=alignment)
+
+
+def figures(headers: Sequence[object], rows: Iterable[Sequence[object]], left: int = 1) -> str:
+    """A table whose floats are in bans."""
+    cells = [[bans(cell) if isinstance(cell, float) or cell is None else cell for cell in row] for row in rows]
+    return table(cells, list(map(str, headers)), left)
 
 
 def paragraphs(heading: str, items: Iterable[str]) -> str:
@@ -127,9 +132,20 @@ def _parameters_text(side: Likelihood) -> str:
     return "\n".join([table(rows, headers), *(textwrap.fill(line, 100) for line in lines)])
 
 
-def genotypes_text(people: Sequence[ProbabilisticGenotype], best: Mapping[str, Combination]) -> str:
-    together = table([(locus, repr(found)) for locus, found in best.items()], left=2)
-    return "\n\n".join([*map(repr, people), f"Most likely combination\n{together}"])
+def genotypes_text(result: Result) -> str:
+    rows = [
+        (
+            locus * (not index),
+            name,
+            "; ".join(f"{pair} ({chance:.3f})" for pair, chance in best),
+            found.together[name],
+            f"{found.probability:.3g}" * (not index),
+        )
+        for locus, found in result.genotypes.items()
+        for index, (name, best) in enumerate(found.alone.items())
+    ]
+    headers = "Locus", "Under Hd", "Most likely genotypes", "Most likely combination", "Its probability"
+    return table(rows, headers, left=4) if rows else "The defence hypothesis has no unprofiled contributor."
 
 
 def upper_bound(probability: float) -> str:
@@ -200,16 +216,10 @@ def result_text(result: Result, notes: bool = True) -> str:
         ("Model", shared.model),
         ("Population", f"{case.population.label}; Fst {shared.fst:g}, {shared.coancestry} coancestry"),
     ]
-    rows = [(name, *pair, result.loci[name]) for name, pair in result.log10_likelihoods.items()]
-    if shared.model == "discrete":
-        rows.append(("Penalties", result.prosecution.log10_penalty, result.defence.log10_penalty, result.penalty_woe))
-    rows.append(("Total", result.prosecution.log10_likelihood, result.defence.log10_likelihood, result.woe))
+    headers, *rows = result.rows()
     sections = [
         table(facts, left=2),
-        table(
-            [(name, *map(bans, values)) for name, *values in rows],
-            ("Locus", "log10 L(Hp)", "log10 L(Hd)", "WoE (bans)"),
-        ),
+        figures(headers, rows),
         f"Under the prosecution hypothesis\n{_parameters_text(result.prosecution)}",
         f"Under the defence hypothesis\n{_parameters_text(result.defence)}",
         paragraphs("Notes", result.notes if notes else ()),

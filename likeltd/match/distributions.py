@@ -13,7 +13,7 @@ from likeltd._core.automaton import Integers
 from likeltd._core.layout import Floats
 from likeltd._values import number, one_of
 from likeltd.errors import InputError
-from likeltd.inference.results import Bracket
+from likeltd.inference.findings import Bracket
 from likeltd.match.convolution import Rounding, Term, bin_numbers, binned, check_bins, convolve
 
 USUAL_FLOOR = -2.0

@@ -3,14 +3,20 @@
 from dataclasses import replace
 
 from likeltd.errors import InputError
+from likeltd.inference.findings import ErrorRate, Histogram, StrengthShape
 from likeltd.inference.posteriors import probabilistic_genotypes
-from likeltd.inference.results import ErrorRate, Individual, Result
-from likeltd.match.distributions import USUAL_FLOOR
+from likeltd.inference.results import Individual, Result
+from likeltd.match.distributions import USUAL_FLOOR, Distribution
 from likeltd.match.strengths import any_of, match_strength
 
 
 def has_error_rate(result: Result) -> bool:
     return len(result.disputed) == 1 and result.defence.hypothesis.unknowns > 0
+
+
+def _histogram(distribution: Distribution) -> Histogram:
+    edges, masses = distribution.histogram(1.0)
+    return Histogram(round(edges[0]), tuple(masses.tolist()))
 
 
 def error_rate(result: Result, resolution: float = 0.001, floor: float | None = USUAL_FLOOR) -> ErrorRate:
@@ -24,9 +30,14 @@ def error_rate(result: Result, resolution: float = 0.001, floor: float | None = 
     genotypes = [genotype.at(person.genotypes) for genotype in probabilistic_genotypes(result.defence)]
     best = max(genotypes, key=lambda genotype: genotype.strength(person))
     strength = best.strength(person)
-    rate = any_of(match_strength(genotype, resolution, floor).error_rate(strength) for genotype in genotypes)
+    matches = [match_strength(genotype, resolution, floor) for genotype in genotypes]
+    rate = any_of(match.error_rate(strength) for match in matches)
+    shapes = tuple(
+        StrengthShape(one.genotype.name, one.kl, _histogram(one.non_contributor), _histogram(one.contributor))
+        for one in (match_strength(genotype, 0.01) for genotype in genotypes)
+    )
     mismatches = tuple(at for at, table in best.loci.items() if table.strength(person.genotypes[at]) < USUAL_FLOOR)
-    return ErrorRate(strength, best.name, rate, len(genotypes), mismatches, resolution, floor)
+    return ErrorRate(strength, best.name, rate, len(genotypes), mismatches, resolution, floor, shapes)
 
 
 def with_error_rate(result: Result, resolution: float = 0.001, floor: float | None = USUAL_FLOOR) -> Result:

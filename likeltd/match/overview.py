@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from likeltd.inference import record, summary
-from likeltd.inference.results import Bracket
+from likeltd.inference.findings import Bracket
 from likeltd.match.distributions import Distribution
 from likeltd.match.strengths import MatchStrength, any_of, match_strength
 from likeltd.profiles.genotypes import ProbabilisticGenotype
@@ -18,8 +18,8 @@ _QUANTILES = (0.01, 0.5, 0.99)
 def _figures(distribution: Distribution) -> dict[str, Any]:
     edges, masses = distribution.histogram(max(1.0, distribution.resolution))
     return {
-        "mean": record.finite(distribution.mean),
-        "quantiles": {str(p): record.finite(distribution.quantile(p)) for p in _QUANTILES},
+        "mean": distribution.mean,
+        "quantiles": {str(p): distribution.quantile(p) for p in _QUANTILES},
         "impossible": distribution.impossible,
         "occupancy": distribution.occupancy,
         "histogram": {"left_edges": edges.tolist(), "masses": masses.tolist()},
@@ -36,10 +36,10 @@ class Overview:
     notes: tuple[str, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
-        return {
+        found = {
             "format_version": record.FORMAT_VERSION,
             "person": self.person,
-            "strength": record.finite(self.strength),
+            "strength": self.strength,
             "error_rate": self.error_rate and asdict(self.error_rate),
             "notes": list(self.notes),
             "kl": max(one.kl for one in self.contributors),
@@ -53,6 +53,7 @@ class Overview:
                 for one in self.contributors
             },
         }
+        return dict(record.plain(found))
 
     def __repr__(self) -> str:
         rows = [

@@ -13,9 +13,10 @@ from likeltd._values import counted, listing, whole_number
 from likeltd.errors import InputError
 from likeltd.inference import record, summary
 from likeltd.inference.evaluation import evaluate, stain_notes
+from likeltd.inference.findings import Search
 from likeltd.inference.fitting import Progress, fit
 from likeltd.inference.posteriors import probabilistic_genotypes
-from likeltd.inference.results import Likelihood, Result, Search
+from likeltd.inference.results import Likelihood, Result
 from likeltd.match.distributions import USUAL_FLOOR
 from likeltd.match.strengths import match_strength
 from likeltd.models.hypotheses import Hypothesis, with_queried
@@ -55,31 +56,44 @@ class SearchResult:
 
     def to_dict(self) -> dict[str, Any]:
         hits = [
-            vars(hit)
-            | {"strength": record.finite(hit.strength), "refit": hit.refit and hit.refit.to_dict()}
-            | {"woe": hit.refit and record.finite(hit.refit.woe)}
+            vars(hit) | {"woe": hit.refit and hit.refit.woe, "refit": hit.refit and hit.refit.to_dict()}
             for hit in self.hits
         ]
-        return {"format_version": record.FORMAT_VERSION, **vars(self), "hits": hits, "fit": record.side(self.fit)}
+        own = {
+            "hits": hits,
+            "fit": record.side_record(self.fit),
+            "population": self.fit.hypothesis.case.population.label,
+        }
+        return dict(record.plain({"format_version": record.FORMAT_VERSION, **vars(self), **own}))
+
+    def rows(self) -> list[tuple[object, ...]]:
+        headers = "Profile", "Contributor", "Loci", "Mismatches", "Strength", "Expected by chance", "WoE"
+        return [
+            headers,
+            *(
+                (
+                    hit.name,
+                    hit.contributor,
+                    hit.loci,
+                    hit.mismatches,
+                    hit.strength,
+                    hit.expected_by_chance,
+                    hit.refit and hit.refit.woe,
+                )
+                for hit in self.hits
+            ),
+        ]
 
     def __repr__(self) -> str:
+        headers, *hits = self.rows()
         rows = [
-            (
-                hit.name if hit.name.isprintable() else ascii(hit.name),
-                hit.contributor,
-                hit.loci,
-                hit.mismatches,
-                summary.bans(hit.strength),
-                f"{hit.expected_by_chance:.2g}",
-                summary.bans(hit.refit.woe if hit.refit else None),
-            )
-            for hit in self.hits
+            (name if str(name).isprintable() else ascii(name), *middle, f"{expected:.2g}", woe)
+            for name, *middle, expected, woe in hits
         ]
-        headers = "Profile", "Contributor", "Loci", "Mismatches", "Strength", "Expected by chance", "WoE"
         sections = [
             f"{counted(self.profiles, 'profile')} searched against {self.fit.hypothesis}\n"
             f"Population: {self.fit.hypothesis.case.population.label}",
-            summary.table(rows, headers, left=2),
+            summary.figures(headers, rows, left=2),
             "Strength holds the stain's parameters fixed; the WoE refits them for that person. Both are in bans.\n"
             "A mismatch is a locus under -2 bans. It counts in full in the strength, but only as -2 in the order.",
             summary.paragraphs("WARNING", self.warnings),
@@ -174,6 +188,7 @@ def search(
     if blank := len(database) - len(candidates):
         notes.append(f"{counted(blank, 'profile')} with no locus of the evidence could not be compared.")
     warnings = [] if fitted.converged else ["The stain's fit has not converged. Check the ranking with other seeds."]
+    warnings += case.evidence.all_warnings()
     hits = []
     for rank, index in enumerate(ranked.tolist()):
         name, result = database.names[index], None

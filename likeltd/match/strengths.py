@@ -13,7 +13,7 @@ from likeltd._values import listing, number
 from likeltd.errors import InputError
 from likeltd.genetics.priors import genotype_prior
 from likeltd.genetics.relatives import RECOMBINATION, Linkage, Relative, checked_linkage, result_lines
-from likeltd.inference.results import Bracket
+from likeltd.inference.findings import Bracket
 from likeltd.match.distributions import USUAL_FLOOR, Binning, Distribution, term
 from likeltd.profiles.alleles import Allele
 from likeltd.profiles.genotypes import AllelePair, LocusGenotypes, ProbabilisticGenotype

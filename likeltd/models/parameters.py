@@ -19,7 +19,7 @@ POWER_RANGE = (-6.0, -2.0)
 DEGRADATION_RANGE = (0.0, 1.0)
 DROPIN_RANGE = (0.0, 10.0)
 CV_RANGE = (0.02, 5.0)
-FITTED_SLOPE_RANGE = (0.01, 1.0)
+SLOPE_RANGE = (0.01, 2.0)
 STUTTER_LIMITS = {"back": 0.5, "forward": 0.25, "double": 0.2}
 
 
@@ -136,7 +136,7 @@ class PeakParameters:
         assign(self, proportions=check(self.proportions, "proportion", 0, 1))  # type: ignore[arg-type]
         assign(self, mean_height=_checked(self.mean_height, "mean_height", 1e-3, 1e15))
         spans = {f"{kind}_stutter": (0.0, most) for kind, most in STUTTER_LIMITS.items()}
-        spans |= {"height_cv": (0.0199, 5.01), "degradation_slope": (0.0099, 2.0)}
+        spans |= {"height_cv": (0.0199, 5.01), "degradation_slope": (0.0099, 2.01)}
         spans |= {"dropin_probability": (0.0, 0.9), "dropin_decay": (1e-6, 10.0)}
         for name, span in spans.items():
             if getattr(self, name) is not None:

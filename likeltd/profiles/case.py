@@ -121,11 +121,19 @@ class Case:
 
     def with_profile(self, person: Profile, *, queried: bool = False, exclude_loci: Iterable[str] = ()) -> "Case":
         """The same case, with this profile added or in place of the one of the same name."""
+        return self._rebuilt({person.name: person}, self.population, [person.name] * queried, exclude_loci)
+
+    def with_population(self, population: Population) -> "Case":
+        return self._rebuilt({}, population, (), ())
+
+    def _rebuilt(
+        self, people: Mapping[str, Profile], population: Population, queried: Iterable[str], exclude_loci: Iterable[str]
+    ) -> "Case":
         return Case(
             self.evidence,
-            {**{name: self.references[name] for name in self.typed}, person.name: person}.values(),
-            self.population,
-            queried=self.queried + (person.name,) * queried,
+            {**{name: self.references[name] for name in self.typed}, **people},
+            population,
+            queried=[*self.queried, *queried],
             known=self.known,
             non_contributors=self.non_contributors,
             kit=self.kit,

@@ -47,7 +47,7 @@ class Database:
     def of(cls, people: Iterable[Profile]) -> "Database":
         people, code = list(people), GenotypeCodes()
         loci = tuple(dict.fromkeys(locus for person in people for locus in person.genotypes))
-        codes = [[code(one.genotypes.get(at, ())[: 1 if at in one.lone else 2]) for at in loci] for one in people]
+        codes = [[code(alleles.get(at, ())) for at in loci] for alleles in (one.alleles for one in people)]
         array = np.array(codes, np.uint16).reshape(len(people), len(loci))
         source = people[0].source if people else None
         return cls([person.name for person in people], loci, code.genotypes, array, source=source)

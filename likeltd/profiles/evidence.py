@@ -156,6 +156,13 @@ class Evidence:
                     pairs.append((other.name, one.name))
         return pairs
 
+    def all_warnings(self) -> list[str]:
+        unlike = [
+            f"{one} and {other} have few alleles in common. Check that they are replicates of one stain."
+            for one, other in self.unlike_replicates()
+        ]
+        return [*unlike, *self.warnings]
+
     def listed(self, with_calls: bool = True) -> list[Remark]:
         """The remarks. Without the discrete model's calls, only the peaks that have no height to model."""
         if with_calls:

@@ -1,6 +1,7 @@
 """A reference profile: one person's genotypes."""
 
 from collections.abc import Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass, field
 
 from likeltd._values import assign, listing, one_of
@@ -54,3 +55,13 @@ class Profile:
                 notes=tuple(notes),
                 source=source,
             )
+
+    @property
+    def alleles(self) -> dict[str, tuple[Allele, ...]]:
+        """As they were written: one allele where only one was."""
+        return {locus: pair[: 1 if locus in self.lone else 2] for locus, pair in self.genotypes.items()}
+
+    def without_role(self) -> "Profile":
+        bare = copy(self)
+        assign(bare, role=None)
+        return bare

@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from itertools import islice
 from typing import TypeVar
 
+from likeltd import limits
+from likeltd.errors import InputError
 from likeltd.inference.fitting import thread_count
 
 T = TypeVar("T")
@@ -14,10 +16,13 @@ R = TypeVar("R")
 
 @contextmanager
 def processes(workers: int) -> Iterator[Executor]:
-    """loky's pool, unlike the standard one, needs no `__main__` guard in a user's script."""
+    """loky's pool, unlike the standard one, needs no `__main__` guard in a user's script.
+
+    Idle workers end by themselves, so none outlives a run that was killed.
+    """
     import loky
 
-    pool = loky.ProcessPoolExecutor(workers, env={"OPENBLAS_NUM_THREADS": "1"})
+    pool = loky.ProcessPoolExecutor(workers, timeout=20, env={"OPENBLAS_NUM_THREADS": "1"})
     try:
         yield pool
     finally:
@@ -40,3 +45,18 @@ def as_finished(
         while running := running | {executor.submit(work, job) for job in islice(jobs, 3 * workers - len(running))}:
             done, running = wait(running, return_when=FIRST_COMPLETED)
             yield from (future.result() for future in done)
+
+
+@contextmanager
+def dask_cluster(address: str) -> Iterator[tuple[Executor, int]]:
+    """An executor on the Dask scheduler at this address, and how many cases its workers can run at once."""
+    try:
+        from distributed import Client
+    except ImportError as error:
+        raise InputError('A cluster needs Dask. In the clone, run: pip install ".[cluster]"') from error
+    try:
+        client = Client(address, timeout=10)
+    except (OSError, ValueError) as error:
+        raise InputError(f"Cannot reach a Dask scheduler at {address}: {error}") from error
+    with client:
+        yield client.get_executor(pure=False), min(max(sum(client.nthreads().values()), 1), limits.THREADS)

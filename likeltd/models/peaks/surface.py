@@ -16,7 +16,7 @@ from likeltd import limits
 from likeltd._core.layout import Floats
 from likeltd._reference.problem import STUTTER_STEPS
 from likeltd.models.ladders import reassignments
-from likeltd.models.parameters import CV_RANGE, FITTED_SLOPE_RANGE, STUTTER_LIMITS, ends_reached
+from likeltd.models.parameters import CV_RANGE, SLOPE_RANGE, STUTTER_LIMITS, ends_reached
 from likeltd.models.peaks.model import PeakModel
 from likeltd.models.protocols import Objective
 
@@ -57,10 +57,8 @@ class PeakSurface:
             0.25 * error, 0.3 * error * len(totals) ** 0.5, 0.8 * error, 0.35 * error, 0.15 * error
         )
         roots = np.sqrt(list(STUTTER_LIMITS.values()))
-        self._low = self.point(
-            -3, math.log(least / 100), math.log(CV_RANGE[0]), math.log(FITTED_SLOPE_RANGE[0]), -roots
-        )
-        self._high = self.point(3, math.log(1e6), math.log(CV_RANGE[1]), math.log(FITTED_SLOPE_RANGE[1]), roots)
+        self._low = self.point(-3, math.log(least / 100), math.log(CV_RANGE[0]), math.log(SLOPE_RANGE[0]), -roots)
+        self._high = self.point(3, math.log(1e6), math.log(CV_RANGE[1]), math.log(SLOPE_RANGE[1]), roots)
         self.lower, self.upper = self.coordinates(self._low), self.coordinates(self._high)
         self.ruggedness = count - 1
         self.useful_threads = 1
@@ -179,7 +177,7 @@ class PeakSurface:
         if free.log_cv[0]:
             found += ends_reached("height CV", math.exp(parts.log_cv[0]), CV_RANGE, 1e-8)
         if free.log_slope[0]:
-            found += ends_reached("degradation slope", math.exp(parts.log_slope[0]), FITTED_SLOPE_RANGE, 1e-8)
+            found += ends_reached("degradation slope", math.exp(parts.log_slope[0]), SLOPE_RANGE, 1e-8)
         for kind, ratio, fitted in zip(STUTTER_STEPS, parts.stutter, free.stutter, strict=True):
             found += ends_reached(f"{kind} stutter", ratio, (0, STUTTER_LIMITS[kind]), 1e-6) if fitted else []
         return tuple(found)

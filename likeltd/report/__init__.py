@@ -1,0 +1,1 @@
+"""Plots, and reports as self-contained HTML pages."""
