@@ -1,11 +1,12 @@
 import os
+import shutil
 from importlib import import_module
 
 import pytest
 from hypothesis import HealthCheck, settings
 
 from likeltd import _core
-from tests.helpers import SHARED
+from tests.helpers import DEMO, SHARED
 
 settings.register_profile(
     "seeded",
@@ -38,6 +39,12 @@ def pytest_runtest_setup(item):
 def target(request, monkeypatch):
     """Runs a test on each instruction set that this CPU has."""
     monkeypatch.setattr(_core, "kernels", import_module(f"likeltd._core._{request.param}"))
+
+
+@pytest.fixture
+def in_demo(tmp_path, monkeypatch):
+    shutil.copytree(DEMO, tmp_path, dirs_exist_ok=True)
+    monkeypatch.chdir(tmp_path)
 
 
 @pytest.fixture

@@ -5,9 +5,11 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 import likeltd
-from likeltd import Case, Evidence, Population, Profile, Replicate
+from likeltd import Profile
+from likeltd.cli import main
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 DATA = SHARED / "data"
@@ -43,14 +45,6 @@ def weigh(case, unknowns, **options):
     return likeltd.evaluate(*hypotheses(case, unknowns, **options))
 
 
-def one_locus(replicates, frequencies, queried, known=None):
-    """`replicates` are (present, uncertain) pairs at TH01."""
-    runs = [Replicate(f"R{n}", {"TH01": sure}, {"TH01": unsure}) for n, (sure, unsure) in enumerate(replicates)]
-    people = [Profile("Q", {"TH01": queried}, "queried")]
-    people += [Profile("K", {"TH01": known}, "known")] if known else []
-    return Case(Evidence(runs), people, Population("Test", {"TH01": frequencies}), kit="SGMPlus")
-
-
 @cache
 def nfi_case(mixture, queried):
     [person] = likeltd.read_references(DATA / f"nfi/Referenties/{queried}.csv")
@@ -64,3 +58,13 @@ def nfi_case(mixture, queried):
         threshold=80,
         stutter_filtered=True,
     )
+
+
+def run(command, status=0):
+    result = CliRunner().invoke(main, command, catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result
+
+
+def record(command):
+    return json.loads(run(f"{command} --json -").stdout, parse_constant=pytest.fail)

@@ -3,36 +3,21 @@
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 
 import pytest
-from click.testing import CliRunner
 
 from likeltd import read_case_file
-from likeltd.cli import main, output
-from tests.helpers import DEMO, demo_case, weigh
+from likeltd.cli import output
+from tests.helpers import DEMO, demo_case, record, run, weigh
 from tests.layouts import RUNS, as_text, genemapper_rows
 
 FILES = "--evidence evidence.csv --references references.csv --population synthetic-population.csv"
 HEAD = 'evidence = "evidence.csv"\nreferences = "references.csv"\npopulation = "synthetic-population.csv"\n'
 
 
-@pytest.fixture(autouse=True)
-def in_demo(tmp_path, monkeypatch):
-    shutil.copytree(DEMO, tmp_path, dirs_exist_ok=True)
-    monkeypatch.chdir(tmp_path)
-
-
-def run(command, status=0):
-    result = CliRunner().invoke(main, command, catch_exceptions=False)
-    assert result.exit_code == status, result.output
-    return result
-
-
-def record(command):
-    return json.loads(run(f"{command} --json -").stdout, parse_constant=pytest.fail)
+pytestmark = pytest.mark.usefixtures("in_demo")
 
 
 def test_demo_says_that_it_is_synthetic_and_overwrites_nothing(tmp_path):
@@ -50,7 +35,8 @@ def test_json_matches_the_api():
     found = record(f"evaluate {FILES} --unknowns 1 --dropin --relationship sibling --fst 0.03 --power -4.35")
     result = weigh(demo_case(), 1, dropin=True, relationship="sibling", fst=0.03, power=-4.35)
     assert (found["format_version"], found["woe"], found["status"]) == (1, result.woe, "ok")
-    assert found["loci"]["FGA"] == {"woe": result.loci["FGA"]}
+    sides = {side: getattr(result, side).loci["FGA"] for side in ("prosecution", "defence")}
+    assert found["loci"]["FGA"] == {"woe": result.loci["FGA"], **sides}
     assert found["defence"]["log10_likelihood"] == result.defence.log10_likelihood
     assert found["defence"]["converged"] is True
     assert found["defence"]["parameters"]["power"] == -4.35

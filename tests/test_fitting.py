@@ -12,8 +12,9 @@ import likeltd
 from likeltd import Case, Evidence, Hypothesis, Parameters, Penalties, Profile, Relative, Replicate
 from likeltd.inference import maximising
 from likeltd.models.catalogue import shortfalls
+from likeltd.verify.known_answers import one_locus
 from tests import strategies
-from tests.helpers import demo_case, hypotheses, one_locus, weigh
+from tests.helpers import demo_case, hypotheses, weigh
 
 
 @given(strategies.hypotheses(fewest_unknowns=1))

@@ -1,7 +1,6 @@
 """The compiled kernels against the reference, and their gradients against finite differences."""
 
 from dataclasses import replace
-from itertools import product
 
 import numpy as np
 import pytest
@@ -9,16 +8,12 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import likeltd
-from likeltd import _core
-from likeltd._core.automaton import table_copies
-from likeltd._core.layout import pack, walk
-from likeltd._reference.genotype_sum import genotype_sum
-from likeltd._reference.problem import Genetics
-from likeltd.genetics.priors import allele_priors, descents
 from likeltd.models.discrete.model import DiscreteModel
 from likeltd.models.discrete.surface import DiscreteSurface
+from likeltd.verify import twins
+from likeltd.verify.known_answers import one_locus
 from tests import strategies
-from tests.helpers import demo_case, one_locus
+from tests.helpers import demo_case
 
 
 def evaluated(hypothesis, parameters, backend):
@@ -87,23 +82,9 @@ def test_the_optimisers_gradient_equals_finite_differences(problem, fixed, dropi
     np.testing.assert_allclose(gradient, numeric, rtol=1e-4, atol=1e-5)
 
 
-@pytest.mark.parametrize("people", range(4))
-def test_genotype_sum_of_arbitrary_factors(target, people):
-    rng = np.random.default_rng(people)
-    sizes = rng.integers(1, 5, 19).tolist()
-    loci = [Genetics(tuple(rng.dirichlet(np.ones(n))), 0.1, "full", (), (), (None,) * people) for n in sizes]
-    tables = [10 ** rng.uniform(-30, 30, (size, 3**people)) for size in sizes]
-    factors = [table * allele_priors(locus, *descents(locus, 0)) for table, locus in zip(tables, loci, strict=True)]
-    packing = pack(sizes, _core.kernels.lanes)
-    log_sums, posteriors = _core.kernels.genotype_sum(packing, walk(people), packing.spread(np.concatenate(factors)))
-
-    entries = [tuple(row) for row in table_copies(people).tolist()]
-    want = []
-    for locus, table, log_sum in zip(loci, tables, log_sums, strict=True):
-        total, parts = genotype_sum(locus, 0, lambda a, copies, table=table: table[a, entries.index(copies)])
-        assert log_sum == pytest.approx(np.log(total), abs=1e-10)
-        want += [parts.get(key, 0) / total for key in product(range(len(table)), entries)]
-    np.testing.assert_allclose(packing.gather(posteriors).ravel(), want, rtol=1e-10)
+@given(st.integers(0, 2**32))
+def test_genotype_sum_of_arbitrary_factors(target, seed):
+    assert twins.genotype_sum(np.random.default_rng(seed)) <= 1e-10
 
 
 def test_likelihoods_below_the_smallest_double_keep_their_precision(target):

@@ -16,16 +16,10 @@ from likeltd._reference.convolution import convolve as reference_convolve
 from likeltd.match import convolution
 from likeltd.match.distributions import Binning, Distribution, term
 from likeltd.models.catalogue import shortfalls
+from likeltd.verify.known_answers import PERLIN_TABLE_1
 from tests import strategies
 from tests.helpers import demo_case, hypotheses, nfi_case, weigh
 
-# Table 1 of Perlin 2018: prior, strength and bin at CSF1PO.
-TABLE_1 = [
-    *[(0.1561, -2.0, -2), (0.0209, -2.0, -2), (0.0188, -1.6215, -1.5), (0.0894, -1.5042, -1.5)],
-    *[(0.0295, -1.2028, -1.25), (0.0332, -1.3460, -1.25), (0.0703, -0.9439, -1), (0.0171, -0.7651, -0.75)],
-    *[(0.1586, -0.8282, -0.75), (0.0299, -0.4197, -0.5), (0.0725, 0.1154, 0), (0.1610, 0.2314, 0.25)],
-    (0.1428, 0.6076, 0.5),
-]
 PAIRS = [(6, 6), (6, 7), (7, 7), (6, 8), (7, 8), (8, 8)]
 resolutions = st.sampled_from([1, 0.25, 0.1, 0.01, 0.001])
 floors = st.sampled_from([None, -2, -0.3])
@@ -54,7 +48,7 @@ def listing(genotype, side, floor):
 
 
 def test_table_1_gives_its_printed_bins():
-    priors, strengths, printed = map(np.array, zip(*TABLE_1, strict=True))
+    priors, strengths, printed = map(np.array, zip(*PERLIN_TABLE_1, strict=True))
     assert list(convolution.bin_numbers(strengths, 0.25, "nearest") * 0.25) == list(printed)
     found = Distribution(((term(strengths, priors),),), Binning(0.25))
     assert list(found.pmf) == pytest.approx([priors[printed == x].sum() for x in found.strengths])

@@ -16,8 +16,9 @@ from likeltd.genetics.frequencies import adjusted_frequencies, frequency_notes
 from likeltd.genetics.priors import genotype_prior
 from likeltd.genetics.relatives import RELATIONSHIPS, pair_sharing
 from likeltd.models.ladders import ladders
+from likeltd.verify.known_answers import one_locus
 from tests import strategies
-from tests.helpers import hypotheses, one_locus, weigh
+from tests.helpers import hypotheses, weigh
 
 
 @pytest.mark.parametrize("backend", ["fast", "reference"])

@@ -80,7 +80,7 @@ def mixture_without_dropout(backend: str, rng: np.random.Generator) -> float:
     case = one_locus([(" ".join(map(str, seen)), "")], {**seen, 12: 1 - sum(seen.values())}, "6 7", known="7 8")  # type: ignore[dict-item]
     errors = []
     for side, needed in ((prosecution_hypothesis, list(seen)[3:]), (defence_hypothesis, [6, *list(seen)[3:]])):
-        hypothesis = side(case, 1, fst=0)
+        hypothesis = side(case, int(rng.integers(1, 3)), fst=0)
         subsets = [lost for size in range(len(needed) + 1) for lost in combinations(needed, size)]
         wanted = sum(
             (-1) ** len(lost) * (sum(seen.values()) - sum(seen[a] for a in lost)) ** (2 * hypothesis.unknowns)
