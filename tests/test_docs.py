@@ -1,6 +1,7 @@
 """The manual's examples run as they are printed."""
 
 import re
+import shlex
 import tomllib
 from pathlib import Path
 
@@ -27,6 +28,21 @@ def after_the_demo(tmp_path, monkeypatch):
 def test_python_examples(page, capsys):
     exec("\n".join(blocks(page, "python")), {})
     assert capsys.readouterr().out
+
+
+@pytest.mark.parametrize("page", ["workflow.md", "studies.md"])
+def test_command_examples(page):
+    [commands] = blocks(ROOT / "docs" / page, "console")
+    for command in commands.splitlines():
+        done = CliRunner().invoke(main, shlex.split(command)[1:])
+        assert done.exit_code == 0, done.output
+
+
+@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        titles = re.findall(r"^#+ (.*)", (page.parent / (name or page.name)).read_text(), re.MULTILINE)
+        assert not anchor or anchor in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
 
 
 def test_case_file_and_parameter_examples():
