@@ -1,7 +1,8 @@
 """Read evidence, references and populations, whichever layout a file has."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from contextlib import suppress
+import gc
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -39,6 +40,19 @@ _EXPORTS: Layouts[Export] = [
 _EVIDENCE: Layouts[Export | Table] = [Layout(r_calls.DESCRIPTION, r_calls.is_calls, lambda table: table), *_EXPORTS]
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Reading makes no cycles, and the collector's passes over millions of rows grow faster than the file."""
+    running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if running:
+            gc.enable()
+
+
+@_collector_paused()
 def _read(given: Input, layouts: Layouts[T], what: str) -> tuple[T | Export, Source | None]:
     if is_frame(given):
         table, read = read_table(given, layouts, what)
@@ -132,6 +146,7 @@ def _lopsided(sample: Sample) -> list[str]:
     return [note] if loci else []
 
 
+@_collector_paused()
 def read_references(path: Input, exclude_loci: Names = ()) -> list[Profile]:
     """Everyone in the file. Their alleles at `exclude_loci` are not looked at."""
     export, source = _read(path, _EXPORTS, "reference profiles")

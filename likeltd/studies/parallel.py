@@ -1,5 +1,6 @@
 """Run many independent evaluations on several processes."""
 
+import gc
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import contextmanager
@@ -22,7 +23,13 @@ def processes(workers: int) -> Iterator[Executor]:
     """
     import loky
 
-    pool = loky.ProcessPoolExecutor(workers, timeout=20, env={"OPENBLAS_NUM_THREADS": "1"})
+    pool = loky.ProcessPoolExecutor(
+        workers,
+        timeout=20,
+        env={"OPENBLAS_NUM_THREADS": "1"},
+        initializer=gc.set_threshold,
+        initargs=gc.get_threshold(),
+    )
     try:
         yield pool
     finally:
