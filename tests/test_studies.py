@@ -14,6 +14,7 @@ import pytest
 from distributed import Client, LocalCluster
 
 import likeltd
+from likeltd.formats.manifests import read_manifest
 from tests.helpers import record, run
 
 pytestmark = pytest.mark.usefixtures("in_demo")
@@ -61,6 +62,20 @@ def test_a_bad_case_is_recorded_and_a_changed_one_is_done_again():
         Path(f"made/{name}.csv").write_text(good)
     assert "(1 already done): 3 ok" in run("batch made/cases.csv --output out --workers 1").stdout
     assert results("out")[0]["stain1.json"]["woe"] == record("evaluate made/case.toml")["woe"]
+    Path("out/results/stain1.json").write_text("{")
+    assert "(2 already done): 3 ok" in run("batch made/cases.csv --output out --workers 1").stdout
+
+
+def test_a_study_with_a_misspelt_donor_fails():
+    run("simulate made --kit SGMPlus")
+    Path("made/wrong.csv").write_text(Path("made/mixtures.csv").read_text().replace("Donor2", "Nobody"))
+    assert "Nobody" in run("validate made/wrong.csv --output study --workers 1 --non-donors 1", 1).stderr
+    assert "could be overwritten" in run("batch made/cases.csv --output made", 2).stderr
+
+
+def test_a_manifest_takes_decimal_commas_but_does_not_guess_at_thousands(write):
+    [entry] = read_manifest(write("m.csv", "Name;Fst;Drop-in;Unknowns;Threshold\na;0,015;TRUE;2;1,000\n"))
+    assert entry.settings == {"fst": 0.015, "dropin": True, "unknowns": 2, "threshold": "1,000"}
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs process groups")

@@ -79,6 +79,8 @@ def test_format_1_always_loads(name):
     "keys",
     [
         ("woe",),
+        ("prosecution", "contributor_dropout", "Suspect", 0),
+        ("genotypes", "FGA", "alone", "X", 0, 1),
         ("loci", "FGA", "woe"),
         ("defence", "parameters", "power"),
         ("error_rate", "upper"),

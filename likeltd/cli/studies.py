@@ -23,12 +23,12 @@ def _numbers(text: str) -> list[float]:
 @click.option("--group", metavar="NAME", help="Which group of the population table.")
 @click.option("--amounts", metavar="A,B,...", type=_numbers, default="100,50", help="One for each donor. [100,50]")
 @click.option("--stains", metavar="N", type=int, default=1, help="Each has its own donors. [1]")
-@click.option("--replicates", metavar="N", type=click.IntRange(1, 64), default=2, help="[2]")
+@click.option("--replicates", metavar="N", type=click.IntRange(1, 64), help="[2]")
 @click.option(
     "--relative", metavar="NAME", multiple=True, help="Also write this relative of the first donor. Repeatable."
 )
 @click.option("--model", type=click.Choice(["discrete", "peak-height"]), default="discrete", help="[discrete]")
-@click.option("--threshold", metavar="RFU", type=float, default=50, help="Peak-height model. [50]")
+@click.option("--threshold", metavar="RFU", type=float, help="Peak-height model. [50]")
 @options.by_key("--set", "NAME=VALUE", "A parameter, such as dropout=0.3 or mean_height=800,500.")
 @click.option("--seed", metavar="N", type=int, default=1, help="[1]")
 def simulate(
@@ -37,7 +37,7 @@ def simulate(
     population: str | None,
     group: str | None,
     amounts: list[float],
-    replicates: int,
+    replicates: int | None,
     model: str,
     **rest: Any,
 ) -> None:
@@ -51,11 +51,21 @@ def simulate(
     if values.keys() & {"contribution", "proportions"}:
         raise InputError("Give the donors' shares with --amounts.")
     key = "dropout" if model == "discrete" else "mean_height"
-    values[key] = values[key] if isinstance(values[key], list) else [values[key]] * replicates
+    values[key] = values[key] if isinstance(values[key], list) else [values[key]] * (replicates or 2)
+    if replicates not in (None, len(values[key])):
+        raise InputError(f"{key} has {len(values[key])} values, for {replicates} replicates.")
+    if rest["threshold"] is not None and model == "discrete":
+        raise InputError("--threshold needs --model peak-height.")
     table = read_population(population, group) if population else None
     relatives = rest.pop("relative")
     write_simulation(
-        folder, read_kit(kit), amounts, parameters_for(model, values), population=table, relationships=relatives, **rest
+        folder,
+        read_kit(kit),
+        amounts,
+        parameters_for(model, values),
+        population=table,
+        relationships=relatives,
+        **options.given(rest),
     )
     origin = "" if table else " The population is synthetic."
     click.echo(f"Wrote {folder}.{origin} Try one of:")
@@ -116,7 +126,8 @@ def batch(manifest: str, output: str, workers: int | None, scheduler: str | None
 def validate(manifest: str, output: str, workers: int | None, scheduler: str | None, **settings: Any) -> None:
     """Study the mixtures in MANIFEST, whose columns `donors` and `amounts` give their true make-up.
 
-    It writes report.html, study.json and trials.csv to the output folder.
+    It writes report.html, study.json and trials.csv to the output folder. The exit status is 1 if
+    any donor or non-donor could not be weighed.
     """
     from likeltd.formats.tables import as_csv
     from likeltd.inference.record import to_json
@@ -133,6 +144,8 @@ def validate(manifest: str, output: str, workers: int | None, scheduler: str | N
     errors = [f"{trial.name}: {trial.message}" for trial in study.flagged if trial.status == "error"]
     notes = [*errors[:20], f"The report is {Path(output, 'report.html')}."]
     emit(study.__repr__, [(str(Path(output, name)), content) for name, content in files.items()], notes)
+    if errors:
+        raise SystemExit(1)
 
 
 @click.command()

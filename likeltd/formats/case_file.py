@@ -126,7 +126,7 @@ def checked(values: object, kind: type[T]) -> T:
     try:
         return msgspec.convert(values, kind)
     except msgspec.ValidationError as error:
-        message = str(error).replace("`$.", "`").replace(" | null", "")
+        message = str(error).replace("`$.", "`").replace(" | null", "").replace("`bool`,", "true or false,")
         if unknown := re.match(r"Object contains unknown field `(.*?)`", message):
             keys = {key for section in Section.__subclasses__() for key in section.__struct_fields__}
             near = difflib.get_close_matches(unknown[1], keys - {unknown[1]}, 1)

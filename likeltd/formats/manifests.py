@@ -5,14 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
 from likeltd import limits
 from likeltd.errors import InputError
 from likeltd.formats.case_file import Settings, checked, with_paths_beside
 from likeltd.formats.files import PathLike
 from likeltd.formats.sheets import Row
-from likeltd.formats.tables import Layout, header_key, read_table
+from likeltd.formats.tables import Layout, header_key, parse_number, read_table
 from likeltd.profiles.origin import check_distinct, checked_name, located
 
 SEPARATOR = "|"
@@ -39,10 +37,14 @@ def items(cell: str) -> list[str]:
 
 
 def _scalar(text: str) -> object:
+    """Anything else stays text, for the settings' own check to refuse. That includes the ambiguous 1,000."""
+    if (word := text.strip().lower()) in ("true", "false"):
+        return word == "true"
     try:
-        return msgspec.json.decode(text.lower().replace(",", "."), type=bool | int | float)
-    except msgspec.DecodeError:
+        number = parse_number(word, "value", ",")
+    except InputError:
         return text
+    return int(word) if word.isdecimal() else number
 
 
 def _value(key: str, cell: str) -> object:

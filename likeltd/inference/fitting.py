@@ -42,10 +42,10 @@ def fit(
     return fit_together([hypothesis], Search(seed, backend), threads, progress)[0]
 
 
-def thread_count(threads: int | None) -> int:
+def thread_count(threads: int | None, what: str = "threads") -> int:
     if threads is None:
         return available_threads()
-    limits.check(whole_number(threads, "threads", 1), limits.THREADS, "threads")
+    limits.check(whole_number(threads, what, 1), limits.THREADS, what)
     return threads
 
 

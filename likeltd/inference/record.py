@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import msgspec
 from msgspec import Struct
@@ -82,7 +82,7 @@ class ErrorRateRecord(Struct):
     mismatches: tuple[str, ...]
     resolution: float
     floor: float | None
-    distributions: tuple[StrengthShape, ...]
+    distributions: Annotated[tuple[StrengthShape, ...], msgspec.Meta(min_length=1)]
 
 
 class RefitsRecord(Struct):

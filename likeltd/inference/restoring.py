@@ -89,6 +89,8 @@ def read_record(path: PathLike) -> ResultRecord:
         if (version := document.get("format_version")) != FORMAT_VERSION:
             problem = "this is not a saved result" if version is None else f"format {version!r} needs a later likeltd"
             raise InputError(f"{problem}. This version reads format {FORMAT_VERSION}.")
+        if "defence" not in document:
+            raise InputError("this is not a result that `likeltd evaluate --json` saved.")
         return checked(document, ResultRecord)
 
 

@@ -14,6 +14,7 @@ from markupsafe import Markup
 from matplotlib.figure import Figure
 
 from likeltd._version import __version__
+from likeltd.errors import InputError
 from likeltd.formats.files import PathLike, write_text
 from likeltd.inference import summary
 from likeltd.inference.results import Result
@@ -98,6 +99,8 @@ def report_html(subject: Result | Inspection | Study) -> str:
 
 def write_report(subject: Result | Inspection | Study, path: PathLike) -> None:
     """A result first gets its error rate and likely genotypes, if it lacks them. Nothing is refitted."""
+    if not isinstance(subject, Result | Inspection | Study):
+        raise InputError("A report is of a result, an inspection or a study. To open a saved result, use read_result.")
     subject = completed(subject) if isinstance(subject, Result) else subject
     sources = () if isinstance(subject, Study) else subject.case.sources
     write_text(path, report_html(subject), [source.path for source in sources])

@@ -53,6 +53,8 @@ class Outcome(msgspec.Struct, frozen=True):
     woe: float | None = None
     error_rate: float | None = None
     message: str = ""
+    digest: str = ""
+    """Of the result file."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -95,7 +97,7 @@ def result_name(name: str) -> str:
     return f"results/{safe}{'' if safe == name else '.' + hashlib.sha256(name.encode()).hexdigest()[:8]}.json"
 
 
-def _evaluate(work: tuple[Job, str]) -> tuple[Outcome, str | None]:
+def _evaluate(work: tuple[Job, str]) -> tuple[Outcome, bytes | None]:
     """Runs on a worker, which needs to see the input files but not the output folder."""
     job, fingerprint = work
     try:
@@ -113,9 +115,8 @@ def _evaluate(work: tuple[Job, str]) -> tuple[Outcome, str | None]:
         return Outcome(job.name, fingerprint, "error", message=message), None
     rate = result.error_rate.probability.upper if result.error_rate else None
     message = " ".join(filter(None, [result.exclusion, *result.warnings]))
-    return Outcome(
-        job.name, fingerprint, result.status, None if result.exclusion else result.woe, rate, message
-    ), result.to_json()
+    woe, data = None if result.exclusion else result.woe, result.to_json().encode()
+    return Outcome(job.name, fingerprint, result.status, woe, rate, message, hashlib.sha256(data).hexdigest()), data
 
 
 class _Fingerprints:
@@ -177,18 +178,19 @@ def run_jobs(
         nonlocal resumed
         for job in jobs:
             old, new = outcomes.get(job.name), fingerprint(job)
-            if old and old.fingerprint == new and old.status != "error" and (folder / result_name(job.name)).exists():
+            saved = file_digest(folder / result_name(job.name))
+            if old and saved and (old.fingerprint, old.digest) == (new, saved):
                 resumed += 1
             else:
                 yield job, new
 
     try:
         with (folder / _JOURNAL).open("ab", buffering=0) as journal:
-            for outcome, text in as_finished(_evaluate, pending(), workers, executor):
-                if text is None:
+            for outcome, data in as_finished(_evaluate, pending(), workers, executor):
+                if data is None:
                     (folder / result_name(outcome.name)).unlink(missing_ok=True)  # it was for other inputs
                 else:
-                    write_bytes(folder / result_name(outcome.name), text.encode(), make_folder=True)
+                    write_bytes(folder / result_name(outcome.name), data, make_folder=True)
                 journal.write(b"\n" + msgspec.json.encode(outcome))
                 outcomes[outcome.name] = outcome
                 done += 1
@@ -205,6 +207,11 @@ def saved_record(batch: Batch, name: str) -> dict[str, Any]:
     with reading():
         record: dict[str, Any] = json.loads((batch.folder / result_name(name)).read_bytes())
     return record
+
+
+def check_apart(manifest: PathLike, folder: PathLike) -> None:
+    if Path(folder).resolve() in Path(manifest).resolve().parents:
+        raise InputError(f"The manifest is inside the output folder {folder}, where it could be overwritten.")
 
 
 def absolute(defaults: Mapping[str, object]) -> dict[str, Any]:
@@ -226,6 +233,7 @@ def run_batch(
 
     `defaults` are settings for every case. A row's own settings take their place.
     """
+    check_apart(manifest, folder)
     shared = absolute(defaults)
     jobs = (Job(entry.name, entry.case_file, shared | entry.settings) for entry in read_manifest(manifest))
     return run_jobs(jobs, folder, workers=workers, executor=executor, progress=progress)

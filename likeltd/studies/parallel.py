@@ -40,7 +40,7 @@ def as_finished(
     work: Callable[[T], R], jobs: Iterable[T], workers: int | None = None, executor: Executor | None = None
 ) -> Iterator[R]:
     """Each job's result as it finishes. Only a few jobs are waiting at a time, so memory stays flat."""
-    workers = thread_count(workers)
+    workers = thread_count(workers, "workers")
     if executor is None and workers == 1:
         yield from map(work, jobs)
     elif executor is None:

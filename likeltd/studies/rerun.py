@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from likeltd.errors import InputError
 from likeltd.formats.files import PathLike, file_digest
 from likeltd.inference import summary
 from likeltd.inference.evaluation import evaluate, weigh
@@ -49,7 +50,10 @@ class Rerun:
     def __repr__(self) -> str:
         wrong = [one for one in self.comparisons if not one.agrees]
         rows = [
-            (one.what, *(f"{x:.6f}" if isinstance(x, float) else x or "-" for x in (one.saved, one.now)))
+            (
+                one.what,
+                *(f"{x:.6f}" if isinstance(x, float) else "-" if x is None else str(x) for x in (one.saved, one.now)),
+            )
             for one in wrong[:30]
         ]
         if wrong:
@@ -66,14 +70,40 @@ def _totals(record: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     yield from ((f"{side} log likelihood", record[side]["log10_likelihood"]) for side in ("prosecution", "defence"))
 
 
+def _leaves(name: str, value: object) -> Iterator[tuple[str, Any]]:
+    if isinstance(value, dict | list):
+        for key, part in value.items() if isinstance(value, dict) else enumerate(value, 1):
+            yield from _leaves(f"{name} {key}", part)
+    else:
+        yield name, value
+
+
+def _genotypes(locus: str, likely: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """Equally likely genotypes can come in either order, so only a clear favourite is compared by name."""
+    yield f"best combination at {locus}", likely["probability"]
+    for name, ranked in likely["alone"].items():
+        chances = [chance for _, chance in ranked]
+        yield from _leaves(f"{name} at {locus}, probability of genotype", chances)
+        if chances and chances[0] > 1.01 * max(chances[1:], default=0):
+            yield f"{name} at {locus}, most likely genotype", ranked[0][0]
+
+
 def _details(record: dict[str, Any]) -> Iterator[tuple[str, Any]]:
     yield from _totals(record)
     yield from ((f"{name} {key}", value) for name, line in record["loci"].items() for key, value in line.items())
+    for key in ("disputed", "population"):
+        yield from _leaves(key, record[key])
+    for side in ("prosecution", "defence"):
+        yield from _leaves(f"{side} dropout of", record[side]["contributor_dropout"])
+        yield f"{side} check of fit", (record[side]["fit_check"] or {}).get("uniformity")
     if rate := record["error_rate"]:
+        yield "contributors in the error rate", rate["contributors"]
+        yield from _leaves("mean strength of contributor", [shape["kl"] for shape in rate["distributions"]])
         yield "match strength", rate["strength"]
         for key in ("estimate", "lower", "upper"):
             yield f"log10 error rate, {key}", math.log10(rate[key]) if rate[key] > 0 else None
-    yield from ((f"best combination at {locus}", one["probability"]) for locus, one in record["genotypes"].items())
+    for locus, likely in record["genotypes"].items():
+        yield from _genotypes(locus, likely)
 
 
 def _compare(
@@ -85,7 +115,8 @@ def _compare(
 
 def _at_saved_parameters(saved: Result, backend: str) -> Result:
     theirs = saved.defence.parameters
-    assert theirs is not None
+    if theirs is None:
+        raise InputError("the defence's parameters are missing.")
     sides = saved.prosecution.hypothesis, saved.defence.hypothesis
     again = weigh(*sides, (saved.prosecution.parameters, theirs), replace(saved.search, backend=backend), 1, None)
     binning = {"resolution": saved.error_rate.resolution, "floor": saved.error_rate.floor} if saved.error_rate else {}
@@ -130,6 +161,8 @@ def rerun(
             new = with_refits(new, len(saved.refits.woes), workers=threads, progress=progress)
         comparisons = _comparisons("", plain(record), saved, new, backend or saved.search.backend)
     notes = [f"It was saved by likeltd {saved.version}; this is {new.version}."] * (saved.version != new.version)
-    changed = [source.path for source in record.inputs if file_digest(source.path) not in ("", source.sha256)]
-    notes += [f"{name} has changed since. The rerun uses the copy in the result." for name in changed]
+    for source in record.inputs:
+        if (digest := file_digest(source.path)) != source.sha256:
+            state = "has changed since" if digest else "is not found from this folder"
+            notes.append(f"{source.path} {state}. The rerun uses the copy in the result.")
     return Rerun(new, tuple(comparisons), tuple(notes))

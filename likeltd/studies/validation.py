@@ -21,7 +21,7 @@ from likeltd.inference.findings import Search
 from likeltd.inference.fitting import Progress
 from likeltd.inference.record import FORMAT_VERSION, plain
 from likeltd.profiles.origin import located
-from likeltd.studies.batches import Batch, Job, absolute, run_jobs, saved_record
+from likeltd.studies.batches import Batch, Job, absolute, check_apart, run_jobs, saved_record
 from likeltd.studies.calibration import Calibration, calibration
 
 LEVELS = (0, 1, 2, 3)
@@ -204,7 +204,7 @@ def _plan(
     entry: Entry, settings: dict[str, Any], non_donors: int, repeats: int, miscounts: bool
 ) -> Iterator[tuple[Trial, Job]]:
     given = read_settings(entry.case_file, settings)
-    donors, amounts = entry.extra["donors"], [parse_number(text, "amount") for text in entry.extra["amounts"]]
+    donors, amounts = entry.extra["donors"], [parse_number(text, "amount", ",") for text in entry.extra["amounts"]]
     if (
         not donors
         or len(set(donors)) < len(donors)
@@ -213,7 +213,10 @@ def _plan(
     ):
         raise InputError("list the donors once each, separated by |, and give a positive amount for each or for none.")
     if given.queried or given.known or given.unknowns is not None or given.prosecution or given.defence:
-        raise InputError("a study sets who is queried and how many unknowns there are, so leave out the hypotheses.")
+        raise InputError(
+            "a study sets the hypotheses itself. Leave queried, known, unknowns, prosecution and defence out of "
+            "the row and its case file."
+        )
     count, seed = len(donors), Search.seed if given.seed is None else given.seed
     people = [
         Trial(entry.name, name, True, count, amounts[n] if amounts else None, count, 0) for n, name in enumerate(donors)
@@ -286,6 +289,7 @@ def validate(
     """
     counts = whole_number(non_donors, "non_donors"), whole_number(repeats, "repeats")
     limits.check(sum(counts), limits.CASES, "trials")
+    check_apart(manifest, folder)
     shared = absolute(defaults)
     planned: list[tuple[Trial, Job]] = []
     for entry in read_manifest(manifest, ("donors", "amounts")):
