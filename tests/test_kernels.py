@@ -12,6 +12,7 @@ from likeltd.models.discrete.model import DiscreteModel
 from likeltd.models.discrete.surface import DiscreteSurface
 from likeltd.verify import twins
 from likeltd.verify.known_answers import one_locus
+from likeltd.verify.twins import differences
 from tests import strategies
 from tests.helpers import demo_case
 
@@ -31,10 +32,6 @@ def assert_twins(hypothesis, parameters):
     np.testing.assert_allclose(fast, slow, rtol=0, atol=1e-10)
     if np.isfinite(value):
         np.testing.assert_allclose(fast_gradient, slow_gradient, rtol=1e-9, atol=1e-9)
-
-
-def differences(function, x, steps):
-    return [(function(x + step) - function(x - step)) / (2 * step.sum()) for step in np.diag(steps)]
 
 
 @settings(max_examples=300)
@@ -75,7 +72,7 @@ def test_the_optimisers_gradient_equals_finite_differences(problem, fixed, dropi
     kept = likeltd.Parameters(**{name: getattr(parameters, name) for name in fixed})
     surface = DiscreteSurface(DiscreteModel(hypothesis, kept))
     x = surface.random_start(np.random.default_rng(1))
-    x[-1] *= dropin_factor  # often past the point where a drop-in probability reaches 1
+    x[-1:] *= dropin_factor  # often past the point where a drop-in probability reaches 1
     objective, gradient = surface.objective(), np.empty_like(x)
     assume(objective(x, gradient) < 60)
     numeric = differences(lambda x: objective(x, np.empty_like(x)), x, np.full(len(x), 1e-5))

@@ -17,9 +17,9 @@ from likeltd._reference.posteriors import joint_posterior
 from likeltd.models.catalogue import shortfalls, surfaces
 from likeltd.models.peaks.model import PeakModel
 from likeltd.studies.simulation import simulate_peaks, simulate_person
+from likeltd.verify.twins import differences
 from tests import strategies
 from tests.helpers import DATA, demo_case, expected, hypotheses, weigh
-from tests.test_kernels import differences
 
 PEAKS = {"model": "peak-height"}
 TRUTH = PeakParameters([0.3, 0.7], [1500, 900], 0.2, 0.8, back_stutter=0.08, dropin_probability=0.05)

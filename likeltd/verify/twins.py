@@ -59,8 +59,9 @@ def likelihood(model: str, most_unknowns: int, rng: np.random.Generator) -> floa
     return max(gap(found[0][finite] - found[1][finite], 0), gap(found[0][~finite], found[1][~finite]))
 
 
-def differences(function: Callable[[Floats], float], x: Floats, step: float) -> Floats:
-    return np.array([(function(x + move) - function(x - move)) / (2 * step) for move in step * np.eye(len(x))])
+def differences(function: Callable[[Floats], float], x: Floats, step: float | Floats) -> Floats:
+    """Central differences, with one step for all coordinates or one for each."""
+    return np.array([(function(x + move) - function(x - move)) / (2 * move.sum()) for move in step * np.eye(len(x))])
 
 
 def gradient(model: str, rng: np.random.Generator) -> float:
