@@ -1,6 +1,7 @@
 """Tables of samples: GeneMapper, EuroForMix, LRmix Studio, STRmix, Kongoh and R likeLTD's peaks and references."""
 
 import re
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -55,9 +56,9 @@ def _peak(label: str, height: str = "", size: str = "") -> Peak:
     )
 
 
-def _by_name(table: Table, column: int) -> dict[str, list[int]]:
+def _by_name(table: Table, column: int) -> Mapping[str, Sequence[int]]:
     """Each sample's rows."""
-    groups: dict[str, list[int]] = defaultdict(list)
+    groups: dict[str, array[int]] = defaultdict(partial(array, "I"))
     for index, name in enumerate(table.cells(column)):
         groups[name].append(index)
     if "" in groups:
@@ -92,7 +93,7 @@ def read_marker_rows(table: Table) -> Export:
         texts = zip(*[iter(cells)] * len(columns), strict=True) if is_autosomal(locus := locus_name(marker)) else ()
         return locus, tuple(_peak(*text) for text in texts if any(text) and not all(map(is_blank, text[:2])))
 
-    def sample(name: str, indices: list[int]) -> Sample:
+    def sample(name: str, indices: Sequence[int]) -> Sample:
         loci, dyes = [], {}
         for line, cells in map(table.row, indices):
             try:
@@ -132,7 +133,7 @@ def _listed_peaks(plan: LocusColumns, locus: str, cells: Row) -> list[Peak]:
     return list(map(_peak, *lists))
 
 
-def _row_sample(table: Table, plan: LocusColumns, name: str, indices: list[int]) -> Sample:
+def _row_sample(table: Table, plan: LocusColumns, name: str, indices: Sequence[int]) -> Sample:
     line, cells = table.row(indices[0])
     if len(indices) > 1:
         raise InputError(

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from io import StringIO
-from itertools import islice
+from itertools import accumulate, islice, pairwise
 from typing import Generic, TextIO, TypeAlias, TypeVar
 
 from likeltd.errors import InputError
@@ -22,6 +22,7 @@ Input: TypeAlias = PathLike | DataFrame
 _SEPARATORS = "\t;,| "
 _TITLE_ROWS = 50
 _HEAD = 2**18
+_BLOCK_ROWS = 512
 _JOIN = "\0"
 _PADDING = _JOIN + " \t\n\xa0"
 
@@ -56,15 +57,25 @@ class Header:
 class Table:
     """The rows under a header, without blank rows or repeats of the header.
 
-    A row is held as one string until it is wanted, as most rows of a large export never are.
+    Most rows of a large export are never wanted, so they are held as plain text, many to a string.
     """
 
     def __init__(self, header: Header, rows: Rows, source: Source | None) -> None:
         self.header = header.cells
         self.source = source
         """None for a data frame."""
-        self.lines = array("l")
-        self._packed: list[str] = []
+        self.lines = array("I")
+        self._blocks: list[str] = []
+        self._ends = array("I")
+        """Of each row, within its block."""
+        packed = self._packed(header, rows)
+        while block := list(islice(packed, _BLOCK_ROWS)):
+            self._blocks.append("".join(block))
+            self._ends.extend(accumulate(map(len, block)))
+        if not self.lines:
+            raise InputError("there is a header but no rows.")
+
+    def _packed(self, header: Header, rows: Rows) -> Iterator[str]:
         width, first = len(self.header), next(filter(None, self.header))
         for line, cells in rows:
             whole = _JOIN.join(cells)
@@ -79,9 +90,7 @@ class Table:
                     "list of alleles, needs quotation marks."
                 )
             self.lines.append(line)
-            self._packed.append(packed)
-        if not self._packed:
-            raise InputError("there is a header but no rows.")
+            yield packed
 
     def _unpack(self, packed: str) -> Row:
         cells = list(map(str.strip, packed.split(_JOIN)))
@@ -89,7 +98,8 @@ class Table:
 
     def row(self, index: int) -> tuple[int, Row]:
         """A row's line number and its cells, of which there are as many as in the header."""
-        return self.lines[index], self._unpack(self._packed[index])
+        start = self._ends[index - 1] if index % _BLOCK_ROWS else 0
+        return self.lines[index], self._unpack(self._blocks[index // _BLOCK_ROWS][start : self._ends[index]])
 
     @cached_property
     def rows(self) -> list[tuple[int, Row]]:
@@ -105,7 +115,9 @@ class Table:
 
     def cells(self, column: int) -> Iterator[str]:
         padding = _JOIN * column
-        return ((packed + padding).split(_JOIN, column + 1)[column].strip() for packed in self._packed)
+        for number, block in enumerate(self._blocks):
+            spans = pairwise([0, *self._ends[number * _BLOCK_ROWS : (number + 1) * _BLOCK_ROWS]])
+            yield from [(block[a:b] + padding).split(_JOIN, column + 1)[column].strip() for a, b in spans]
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from likeltd._values import assign, listing, one_of
 from likeltd.errors import InputError
@@ -12,6 +13,12 @@ from likeltd.profiles.loci import by_locus, locus_name
 from likeltd.profiles.origin import Source, checked_name, located
 
 ROLES = ("queried", "known", "non-contributor")
+
+
+@lru_cache(maxsize=2**14)
+def _genotype(first: Allele, second: Allele) -> tuple[Allele, Allele]:
+    """People with the same genotype share one tuple, which halves the memory of a long list of them."""
+    return first, second
 
 
 @dataclass(frozen=True, init=False)
@@ -48,7 +55,7 @@ class Profile:
             assign(
                 self,
                 name=name,
-                genotypes=by_locus((locus, (alleles[0], alleles[-1])) for locus, alleles in typed),
+                genotypes=by_locus((locus, _genotype(alleles[0], alleles[-1])) for locus, alleles in typed),
                 role=role and one_of(role, ROLES, "The role"),
                 lone=tuple(locus_name(locus) for locus, alleles in typed if len(alleles) == 1),
                 left_out=other_markers(genotypes),
