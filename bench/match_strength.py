@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from common import DATA, LIKELTD, Targets, run, seconds
 from scipy.signal import fftconvolve
-from simulated import simulated_case
+from simulated import simulated_case, write_database
 
 import likeltd
 from likeltd.match.convolution import binned, convolve
@@ -61,25 +61,14 @@ def convolution(targets: Targets) -> None:
             targets.at_most("seconds at 1e-6 ban", fine, 2)
 
 
-def write_database(path: Path, population: likeltd.Population, loci: tuple[str, ...]) -> None:
-    rng = np.random.default_rng(802)
-    with path.open("w") as out:
-        print("Sample Name", *(f"{locus},{locus}(2)" for locus in loci), sep=",", file=out)
-        for start in range(0, PROFILES, 10_000):
-            columns = [[f"P{start + n}" for n in range(10_000)]]
-            for shares in map(population.frequencies, loci):
-                columns += rng.choice(list(map(str, shares)), (2, 10_000), p=list(shares.values())).tolist()
-            out.writelines(",".join(row) + "\n" for row in zip(*columns, strict=True))
-
-
 def search_and_refits(targets: Targets, folder: Path) -> None:
     laboratory = DATA / "likeltd-r" / "laboratory"
     files = laboratory / "laboratory-CSP-discrete.csv", laboratory / "laboratory-reference.csv"
     population = DATA / "likeltd-r" / "DNA17-db.txt.gz"
     case = likeltd.read_case(*files, population, "NDU1")
     filler = simulated_case(803, 1).population  # further columns, so that a profile has 23 loci
-    wide = likeltd.Population("All", {**filler.table, **case.population.table})
-    write_database(folder / "profiles.csv", wide, tuple(filler.table))
+    wide = likeltd.Population("All", {at: case.population.table.get(at, own) for at, own in filler.table.items()})
+    write_database(folder / "profiles.csv", wide, PROFILES, np.random.default_rng(802))
     command = [*LIKELTD, "search", "--evidence", files[0], "--population", population, "--group", "NDU1"]
     output, time, memory = run(
         [*command, "--database", folder / "profiles.csv", "--contributors", 3, "--dropin", "--json", "-"]

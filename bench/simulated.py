@@ -1,5 +1,7 @@
 """Seeded casework-like problems for the benchmarks."""
 
+from pathlib import Path
+
 import numpy as np
 
 import likeltd
@@ -73,3 +75,14 @@ def varied_hypotheses(seed: int, model: str = "discrete") -> tuple[likeltd.Hypot
         likeltd.prosecution_hypothesis(case, unknowns, **options),
         likeltd.defence_hypothesis(case, unknowns, relationship=relationship, **options),
     )
+
+
+def write_database(path: Path, population: likeltd.Population, profiles: int, rng: np.random.Generator) -> None:
+    """`profiles` is a multiple of 10,000."""
+    with path.open("w") as out:
+        print("Sample Name", *(f"{locus},{locus}(2)" for locus in population.table), sep=",", file=out)
+        for start in range(0, profiles, 10_000):
+            columns = [[f"P{start + n}" for n in range(10_000)]]
+            for shares in map(population.frequencies, population.table):
+                columns += rng.choice(list(map(str, shares)), (2, 10_000), p=list(shares.values())).tolist()
+            out.writelines(",".join(row) + "\n" for row in zip(*columns, strict=True))
