@@ -52,11 +52,11 @@ cdef int prepare_block(DoseBlock* block, list owner, given, int contributors, in
     block.absent = <Lanes*>borrow(owner, given.absent, np.float64, (steps, replicates, LANES))
     block.copies = <Lanes*>borrow(owner, given.copies, np.float64, (steps, contributors, LANES))
     block.prior = <Lanes*>borrow(owner, given.prior, np.float64, (steps, size, LANES))
-    block.unit = reserve_lanes(owner, steps * contributors + 2 * steps * size + 2 * size)
-    block.log_dose = block.unit + steps * contributors
-    block.odds = block.log_dose + steps * size
-    block.dose = block.odds + steps * size
-    block.slope = block.dose + size
+    block.unit = reserve_lanes(owner, steps * contributors)
+    block.log_dose = reserve_lanes(owner, steps * size)
+    block.odds = reserve_lanes(owner, steps * size)
+    block.dose = reserve_lanes(owner, size)
+    block.slope = reserve_lanes(owner, size)
     return 0
 
 

@@ -39,11 +39,11 @@ cdef class DropoutLikelihood:
         self.at.contributors = contributors
         self.at.replicates = replicates
         self.at.scaled_dropin = scaled_dropin
-        self.at.decay = <double*>reserve(self.owner, (contributors + 2 * (replicates + loci)) * sizeof(double))
-        self.at.lost = self.at.decay + contributors
-        self.at.kept = self.at.lost + replicates
-        self.at.log_adjustment = self.at.kept + replicates
-        self.slopes.log_adjustment = self.at.log_adjustment + loci
+        self.at.decay = reserve_doubles(self.owner, contributors)
+        self.at.lost = reserve_doubles(self.owner, replicates)
+        self.at.kept = reserve_doubles(self.owner, replicates)
+        self.at.log_adjustment = reserve_doubles(self.owner, loci)
+        self.slopes.log_adjustment = reserve_doubles(self.owner, loci)
         self.slopes.log_contribution = reserve_lanes(self.owner, self.size - loci)
         self.slopes.decay = self.slopes.log_contribution + contributors
         self.slopes.log_odds = self.slopes.decay + contributors
@@ -80,7 +80,7 @@ cdef class DropoutLikelihood:
         cdef Chains* chains = &self.blocks[block].chains
         return np.array(<double[:chains.steps, :chains.size, :LANES]>each_lane(chains.factors))
 
-    cdef double forward(self, const double* parameters) noexcept nogil:
+    cdef double forward(self, const double* parameters) except? -1 nogil:
         cdef DoseParameters* at = &self.at
         cdef const double* degradation = parameters + at.contributors
         cdef const double* log_odds = degradation + at.contributors
@@ -110,7 +110,7 @@ cdef class DropoutLikelihood:
                 advance(&self.blocks[i].chains, step, self.lines.log_sums)
         return combine_lines(&self.lines, &self.by_line[0]) + penalty
 
-    cdef void backward(self, const double* parameters, double* gradient) noexcept nogil:
+    cdef int backward(self, const double* parameters, double* gradient) except -1 nogil:
         cdef DoseParameters* at = &self.at
         cdef DoseSlopes* slopes = &self.slopes
         cdef Py_ssize_t step
@@ -133,3 +133,4 @@ cdef class DropoutLikelihood:
             gradient[k] = (slopes.log_adjustment[i] + self.locus_shape - 1) / parameters[k] - self.locus_shape
         gradient[self.size - 2] = lane_total(slopes.power) - (at.power - self.power_mean) / self.power_sd ** 2
         gradient[self.size - 1] = lane_total(slopes.log_dropin) - self.dropin_rate * at.dropin
+        return 0

@@ -12,6 +12,8 @@
 
 from libc.math cimport INFINITY, log
 
+from likeltd._core import interrupts
+
 # A table whose entries add up to this little has lost its precision, and counts as zero.
 cdef double VANISHED = 1e-290
 
@@ -31,6 +33,7 @@ cdef struct Chains:
     Memory memory
     Py_ssize_t steps
     Py_ssize_t size  # entries in a table
+    Py_ssize_t stride  # steps between checks for an interruption
     const Lanes* first  # [steps] 1 in the lanes where a chain begins
     const int* last  # [steps, LANES] the chain that ends here, or -1
     Lanes* factors  # [steps, size] filled in by the model
@@ -54,16 +57,17 @@ cdef int prepare_chains(Chains* chains, list owner, packing, walk) except -1:
     memory.finals = <int*>borrow(owner, walk.finals, np.intc, (memory.final_count,))
     chains.steps = steps
     chains.size = size
+    chains.stride = max(2 ** 15 // size, 1)
     chains.first = <Lanes*>borrow(owner, packing.first, np.float64, (steps, LANES))
     chains.last = <int*>borrow(owner, packing.last, np.intc, (steps, LANES))
-    chains.factors = reserve_lanes(owner, 2 * steps * size + 2 * steps + 1 + 3 * size)
-    chains.before = chains.factors + steps * size
-    chains.scale = chains.before + steps * size
-    chains.complete = chains.scale + steps
-    chains.log_scale = chains.complete + steps
-    chains.running = chains.log_scale + 1
-    chains.after = chains.running + size
-    chains.posterior = chains.after + size
+    chains.factors = reserve_lanes(owner, steps * size)
+    chains.before = reserve_lanes(owner, steps * size)
+    chains.scale = reserve_lanes(owner, steps)
+    chains.complete = reserve_lanes(owner, steps)
+    chains.log_scale = reserve_lanes(owner, 1)
+    chains.running = reserve_lanes(owner, size)
+    chains.after = reserve_lanes(owner, size)
+    chains.posterior = reserve_lanes(owner, size)
     return 0
 
 
@@ -133,7 +137,15 @@ cdef void add_moves(
         )
 
 
-cdef void advance(Chains* chains, Py_ssize_t step, double* log_sums) noexcept nogil:
+cdef inline int allow_interruption(const Chains* chains, Py_ssize_t step) except -1 nogil:
+    """Small problems never reach a stride, and so never wait for the GIL."""
+    if (step + 1) % chains.stride == 0:
+        with gil:
+            interrupts.check()
+    return 0
+
+
+cdef int advance(Chains* chains, Py_ssize_t step, double* log_sums) except -1 nogil:
     """Multiply in one step's factors, and record the log sum of each chain that ends there."""
     cdef Py_ssize_t n, size = chains.size
     cdef Lanes* before = chains.before + step * size
@@ -174,9 +186,10 @@ cdef void advance(Chains* chains, Py_ssize_t step, double* log_sums) noexcept no
             log_sums[chain] = -INFINITY
             if complete > VANISHED:
                 log_sums[chain] = each_lane(chains.log_scale)[lane] + log(complete)
+    return allow_interruption(chains, step)
 
 
-cdef void retreat(Chains* chains, Py_ssize_t step, const double* weights) noexcept nogil:
+cdef int retreat(Chains* chains, Py_ssize_t step, const double* weights) except -1 nogil:
     """Set `posterior` to weight * d log(sum) / d log(factor). Call it from the last step to the first."""
     cdef Py_ssize_t n, size = chains.size
     cdef const Lanes* factors = chains.factors + step * size
@@ -217,6 +230,7 @@ cdef void retreat(Chains* chains, Py_ssize_t step, const double* weights) noexce
             chains.posterior[n] = running[n] * factors[n]
         clear(running, size)
         add_moves(running, STATE, factors, ENTRY, after, NEXT, size, &chains.memory)
+    return allow_interruption(chains, step)
 
 
 def genotype_sum(packing, walk, const double[:, :, ::1] factors):

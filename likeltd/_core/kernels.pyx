@@ -1,6 +1,7 @@
 """The compiled kernels. setup.py builds this one source once for each instruction set."""
 
 include "lanes.pxi"
+include "memory.pxi"
 include "genotype_sum.pxi"
 include "lines.pxi"
 include "dropout_dose.pxi"

@@ -1,15 +1,13 @@
 # `Lanes` is as many doubles as one vector register holds, with elementwise + - * /.
-# A compiler without vector extensions gets a single lane.
+# A compiler without vector extensions, such as MSVC, gets a single lane. -DLIKELTD_ONE_LANE tests that branch.
 
 from libc.stdint cimport int64_t
-
-import numpy as np
 
 cdef extern from *:
     """
     #include <stdint.h>
     #include <string.h>
-    #if defined(__GNUC__) || defined(__clang__)
+    #if (defined(__GNUC__) || defined(__clang__)) && !defined(LIKELTD_ONE_LANE)
       #if defined(__AVX512F__)
         #define LANES 8
       #elif defined(__AVX2__)
@@ -21,20 +19,21 @@ cdef extern from *:
       typedef int64_t LaneBits __attribute__((vector_size(8 * LANES)));
       typedef uint64_t LaneWord __attribute__((vector_size(8 * LANES)));
       #define less(a, b) ((LaneBits)((a) < (b)))
+      #define splat(x) ((double)(x) - (Lanes){0})
     #else
       #define LANES 1
       typedef double Lanes;
       typedef int64_t LaneBits;
       typedef uint64_t LaneWord;
       #define less(a, b) (-(LaneBits)((a) < (b)))
+      #define splat(x) ((double)(x))
     #endif
-    #define splat(x) ((double)(x) - (Lanes){0})
     #define shift_right(b, n) ((LaneBits)((LaneWord)(b) >> (n)))
     #define shift_left(b, n) ((LaneBits)((LaneWord)(b) << (n)))
     static inline LaneBits bits_of(Lanes x) { LaneBits b; memcpy(&b, &x, sizeof b); return b; }
     static inline Lanes from_bits(LaneBits b) { Lanes x; memcpy(&x, &b, sizeof x); return x; }
 
-    #if defined(__x86_64__) && (defined(__GNUC__) || defined(__clang__))
+    #if defined(__x86_64__) && defined(__GNUC__)
       #define CPU_HAS(feature) __builtin_cpu_supports(feature)
     #else
       #define CPU_HAS(feature) 0
@@ -111,7 +110,7 @@ cdef inline Lanes lane_exp(Lanes x) noexcept nogil:
 
 cdef inline Lanes lane_log(Lanes x) noexcept nogil:
     """log(x) for normal positive x: x = 2^e m with m near 1, and log m = 2 atanh((m - 1) / (m + 1))."""
-    cdef LaneBits biased = shift_right(bits_of(x) + (bits_of(splat(1)) - bits_of(splat(0.5 ** 0.5))), 52)
+    cdef LaneBits biased = shift_right(bits_of(x) + (bits_of(splat(1)) - bits_of(splat(0.7071067811865476))), 52)
     cdef Lanes m = from_bits(bits_of(x) - shift_left(biased, 52) + bits_of(splat(1)))
     cdef Lanes e = from_bits(biased | bits_of(splat(4503599627370496.0))) - (4503599627370496.0 + 1023)
     cdef Lanes s = (m - splat(1)) / (m + splat(1))
@@ -121,21 +120,3 @@ cdef inline Lanes lane_log(Lanes x) noexcept nogil:
     cdef Lanes low = 2.0 / 3 + z * (2.0 / 5) + z2 * (2.0 / 7 + z * (2.0 / 9))
     cdef Lanes high = 2.0 / 11 + z * (2.0 / 13) + z2 * (2.0 / 15 + z * (2.0 / 17))
     return e * 0.6931471805599453 + s * (2.0 + z * (low + z4 * (high + z4 * (2.0 / 19))))
-
-
-cdef void* borrow(list owner, array, dtype, tuple shape) except NULL:
-    """The data of a contiguous array of this type and shape. `owner` keeps it alive."""
-    if array.dtype != dtype or array.shape != shape or not array.flags.c_contiguous:
-        raise ValueError(f"expected a contiguous {np.dtype(dtype)} array of shape {shape}, got {array.shape}")
-    owner.append(array)
-    return <void*><size_t>array.__array_interface__["data"][0]
-
-
-cdef void* reserve(list owner, Py_ssize_t size) except NULL:
-    """`size` zeroed bytes that start on a cache line. `owner` keeps them alive."""
-    cdef size_t address = <size_t>borrow(owner, np.zeros(size + 64, np.uint8), np.uint8, (size + 64,))
-    return <void*>(address + (64 - address % 64) % 64)
-
-
-cdef Lanes* reserve_lanes(list owner, Py_ssize_t count) except NULL:
-    return <Lanes*>reserve(owner, count * sizeof(Lanes))

@@ -20,8 +20,8 @@ cdef int prepare_lines(Lines* lines, list owner, given) except -1:
     lines.bounds = <int*>borrow(owner, given.bounds, np.intc, (lines.count + 1,))
     lines.factors = <int*>borrow(owner, given.factors, np.intc, (terms, 2))
     lines.log_weight = <double*>borrow(owner, given.log_weight, np.float64, (terms,))
-    lines.log_sums = <double*>reserve(owner, 2 * (lines.chains + 1) * sizeof(double))
-    lines.weights = lines.log_sums + lines.chains + 1
+    lines.log_sums = reserve_doubles(owner, lines.chains + 1)
+    lines.weights = reserve_doubles(owner, lines.chains + 1)
     return 0
 
 

@@ -37,9 +37,9 @@ cdef class PeakLikelihood:
         self.given.contributors = contributors
         self.given.replicates = replicates
         self.given.proportions = &self.parameters[0]
-        self.given.scale = <double*>reserve(self.owner, (2 * replicates + self.lines.chains) * sizeof(double))
-        self.given.log_scale = self.given.scale + replicates
-        self.log_scales = self.given.log_scale + replicates
+        self.given.scale = reserve_doubles(self.owner, replicates)
+        self.given.log_scale = reserve_doubles(self.owner, replicates)
+        self.log_scales = reserve_doubles(self.owner, self.lines.chains)
 
     @property
     def log_likelihoods(self):
@@ -75,7 +75,7 @@ cdef class PeakLikelihood:
         log_factors(within, at, &self.given)
         return np.array(<double[:at.size]>each_lane(within.shapes)), np.array(<double[:at.size]>each_lane(at.values))
 
-    cdef double forward(self) noexcept nogil:
+    cdef double forward(self) except? -1 nogil:
         cdef PeakParameters* given = &self.given
         cdef const double* log_heights = given.proportions + given.contributors
         cdef const double* rest = log_heights + given.replicates
@@ -100,7 +100,7 @@ cdef class PeakLikelihood:
             self.lines.log_sums[step] += self.log_scales[step]
         return combine_lines(&self.lines, &self.by_line[0])
 
-    cdef void backward(self, double* gradient) noexcept nogil:
+    cdef int backward(self, double* gradient) except -1 nogil:
         cdef PeakSlopes* slopes = &self.slopes
         cdef double* rest = gradient + self.size - 5
         cdef Py_ssize_t step
@@ -123,3 +123,4 @@ cdef class PeakLikelihood:
         for i in range(3):
             if self.given.shares[i] > 0:  # a ratio of 0 is a model without that stutter
                 rest[2 + i] = slopes.shares[i] - slopes.shares[<int>OWN]
+        return 0

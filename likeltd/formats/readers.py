@@ -43,8 +43,8 @@ _EVIDENCE: Layouts[Export | Table] = [Layout(r_calls.DESCRIPTION, r_calls.is_cal
 @contextmanager
 def _collector_paused() -> Iterator[None]:
     """Reading makes no cycles, and the collector's passes over millions of rows grow faster than the file."""
-    running = gc.isenabled()
-    gc.disable()
+    if running := gc.isenabled():
+        gc.disable()
     try:
         yield
     finally:

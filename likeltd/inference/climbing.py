@@ -4,10 +4,9 @@ import math
 import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from queue import Empty, SimpleQueue
 from typing import Any
 
@@ -15,6 +14,7 @@ import numpy as np
 from scipy.optimize import fmin_l_bfgs_b
 from threadpoolctl import ThreadpoolController
 
+from likeltd._core import interrupts
 from likeltd._core.layout import Floats
 from likeltd.models.protocols import Objective, Surface
 
@@ -31,10 +31,6 @@ class Summit:
     x: Floats
     height: float
     """The natural log of the penalised likelihood."""
-
-
-class _Stopped(Exception):
-    pass
 
 
 def available_threads() -> int:
@@ -83,19 +79,15 @@ class Climber:
         self._on_work = on_work or (lambda done, planned: None)
         self._bounds = list(zip(surface.lower.tolist(), surface.upper.tolist(), strict=True))
         self._idle: SimpleQueue[Objective] = SimpleQueue()
-        self._stop = False
 
     def climb(self, starts: Iterable[Floats], tolerance: float = ROUGH) -> list[Summit]:
         starts = list(starts)
         self._on_work(0, len(starts))
+        climb = partial(self._climb, tolerance=tolerance)
         if self._threads == 1 or len(starts) < 2:
-            return self._collect(self._climb(start, tolerance) for start in starts)
-        with ThreadPoolExecutor(self._threads) as pool:
-            try:
-                return self._collect(pool.map(self._climb, starts, [tolerance] * len(starts)))
-            except BaseException:  # Ctrl-C: end the other threads at their next evaluation
-                self._stop = True
-                raise
+            return self._collect(map(climb, starts))
+        with closing(interrupts.map_on_threads(climb, starts, self._threads)) as climbs:
+            return self._collect(climbs)
 
     def _collect(self, climbs: Iterable[tuple[Summit, int]]) -> list[Summit]:
         summits = []
@@ -117,8 +109,7 @@ class Climber:
 
         def value(x: Floats) -> float:
             nonlocal best, lowest
-            if self._stop:
-                raise _Stopped
+            interrupts.check()
             depth = objective(x, gradient)
             if not depth < _CLIFF:
                 gradient[:] = 0

@@ -1,7 +1,6 @@
 """Bin each locus's strengths, and add the loci up."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
@@ -9,6 +8,7 @@ import numpy as np
 
 from likeltd import _core, limits
 from likeltd._core.automaton import Integers
+from likeltd._core.interrupts import map_on_threads
 from likeltd._core.layout import Floats
 from likeltd.errors import LimitError
 from likeltd.inference.climbing import available_threads
@@ -72,5 +72,4 @@ def _shift_and_add(source: Floats, starts: Integers, masses: Floats, out: Floats
     if len(out) <= _CHUNK:
         chunk(0)
     else:
-        with ThreadPoolExecutor(available_threads()) as pool:
-            list(pool.map(chunk, range(0, len(out), _CHUNK)))
+        list(map_on_threads(chunk, range(0, len(out), _CHUNK), available_threads()))

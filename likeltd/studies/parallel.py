@@ -1,6 +1,7 @@
 """Run many independent evaluations on several processes."""
 
 import gc
+import signal
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, wait
 from contextlib import contextmanager
@@ -8,11 +9,17 @@ from itertools import islice
 from typing import TypeVar
 
 from likeltd import limits
+from likeltd._core.interrupts import WAKING_SECONDS
 from likeltd.errors import InputError
 from likeltd.inference.fitting import thread_count
 
 T = TypeVar("T")
 R = TypeVar("R")
+
+
+def _start_worker(*collector_thresholds: int) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which ends its workers
+    gc.set_threshold(*collector_thresholds)
 
 
 @contextmanager
@@ -27,7 +34,7 @@ def processes(workers: int) -> Iterator[Executor]:
         workers,
         timeout=20,
         env={"OPENBLAS_NUM_THREADS": "1"},
-        initializer=gc.set_threshold,
+        initializer=_start_worker,
         initargs=gc.get_threshold(),
     )
     try:
@@ -50,7 +57,7 @@ def as_finished(
         jobs = iter(jobs)
         running: set[Future[R]] = set()
         while running := running | {executor.submit(work, job) for job in islice(jobs, 3 * workers - len(running))}:
-            done, running = wait(running, return_when=FIRST_COMPLETED)
+            done, running = wait(running, WAKING_SECONDS, FIRST_COMPLETED)
             yield from (future.result() for future in done)
 
 
