@@ -17,6 +17,7 @@ CHECKED = os.environ.get("LIKELTD_BOUNDS_CHECKS") == "1"
 TARGETS: dict[str, list[str]] = {"baseline": []}
 if PLATFORM.endswith("x86_64") and not MSVC:
     TARGETS["avx2"] = ["-mavx2", "-mfma"]
+if PLATFORM == "linux-x86_64":
     TARGETS["avx512"] = ["-mavx512f", "-mavx512dq", "-mfma"]
 
 

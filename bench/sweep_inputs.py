@@ -34,7 +34,7 @@ MODELS = ("discrete", "peak-height")
 
 def _population(size: Size, rng: np.random.Generator) -> tuple[likeltd.Kit, likeltd.Population]:
     """A locus of many alleles has them a base apart, as SE33 has."""
-    kit = likeltd.Kit("Sweep", {f"L{n}": KitLocus("blue", 4, rng.uniform(40, 280)) for n in range(size.loci)})
+    kit = likeltd.Kit("Sweep", {f"D1S{n + 100}": KitLocus("blue", 4, rng.uniform(40, 280)) for n in range(size.loci)})
     spacing = 4 if size.alleles < 30 else 1
     alleles = [likeltd.Allele(*divmod(32 + spacing * n, 4)) for n in range(size.alleles)]
     bell = np.exp(-0.5 * np.linspace(-2.4, 2.4, size.alleles) ** 2)

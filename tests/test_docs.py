@@ -6,12 +6,16 @@ import tomllib
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
-from likeltd.cli import main
+import likeltd
+from tests.helpers import run
 
 ROOT = Path(__file__).resolve().parents[1]
-PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] if "```python" in page.read_text()]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def pages_with(text):
+    return [page for page in PAGES if text in page.read_text()]
 
 
 def blocks(page, language):
@@ -21,24 +25,31 @@ def blocks(page, language):
 @pytest.fixture(autouse=True)
 def after_the_demo(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert CliRunner().invoke(main, "demo").exit_code == 0
+    run("demo")
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+@pytest.mark.parametrize("page", pages_with("```python"), ids=lambda page: page.name)
 def test_python_examples(page, capsys):
     exec("\n".join(blocks(page, "python")), {})
     assert capsys.readouterr().out
 
 
-@pytest.mark.parametrize("page", ["workflow.md", "studies.md"])
-def test_command_examples(page):
-    [commands] = blocks(ROOT / "docs" / page, "console")
-    for command in commands.splitlines():
-        done = CliRunner().invoke(main, shlex.split(command)[1:])
-        assert done.exit_code == 0, done.output
+@pytest.mark.parametrize("page", pages_with("```console"), ids=lambda page: page.name)
+def test_command_examples_run_and_print_what_is_shown(page):
+    for language, block in re.findall(r"```(console|text)\n(.*?)```", page.read_text(), re.DOTALL):
+        if language == "console":
+            printed = "".join(run(shlex.split(command)[1:]).stdout for command in block.splitlines())
+        else:
+            assert block in printed
 
 
-@pytest.mark.parametrize("page", [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))], ids=lambda page: page.name)
+def test_the_api_reference_has_every_public_name():
+    listed = re.findall(r"^\.\. auto\w+:: (\w+)$", (ROOT / "docs" / "api.md").read_text(), re.MULTILINE)
+    assert sorted([*listed, "__version__"]) == sorted(likeltd.__all__)
+    assert [name for name in listed if (getattr(likeltd, name).__doc__ or name + "(").startswith(name + "(")] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
     for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
         titles = re.findall(r"^#+ (.*)", (page.parent / (name or page.name)).read_text(), re.MULTILINE)
@@ -52,4 +63,4 @@ def test_case_file_and_parameter_examples():
     Path("likeltd-demo/free.toml").write_text(head + settings)
     Path("values.toml").write_text(parameters)
     for command in ("likeltd-demo/free.toml", "likeltd-demo/case.toml --parameters values.toml"):
-        assert "Weight of evidence for Suspect" in CliRunner().invoke(main, f"evaluate {command}").stdout
+        assert "Weight of evidence for Suspect" in run(f"evaluate {command}").stdout

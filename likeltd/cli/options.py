@@ -65,7 +65,7 @@ calling_options = together(
 evidence_options = together(
     click.argument("case_file", metavar="[CASE.toml]", required=False),
     click.option("--evidence", metavar="FILE", multiple=True, callback=_only, help="The crime scene profile."),
-    _many("--sample", "PATTERN", "Which of its samples are this stain's replicates, such as '*_3D3'."),
+    _many("--sample", "PATTERN", "Which of its samples are this stain's replicates, such as `*_3D3`."),
     calling_options,
 )
 population_options = together(

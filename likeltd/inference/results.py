@@ -62,6 +62,8 @@ class Individual:
 
 @dataclass(frozen=True, repr=False)
 class Result:
+    """Two hypotheses weighed against each other. `woe` is the answer, and `status` says whether it stands."""
+
     prosecution: Likelihood
     defence: Likelihood
     search: Search

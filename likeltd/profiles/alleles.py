@@ -11,6 +11,8 @@ _LABEL = re.compile(r"([<>]?)\s*([0-9]{1,3})(?:[.,]([0-5])0*)?")
 
 
 class Allele(NamedTuple):
+    """9.3 is 9 repeats and 3 bases. Wherever an allele is wanted, its label will do."""
+
     repeats: int
     bases: int = 0
     boundary: str = ""

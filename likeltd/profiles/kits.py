@@ -42,6 +42,8 @@ class KitLocus:
 
 @dataclass(frozen=True, repr=False)
 class Kit:
+    """Each locus's dye and fragment lengths. `read_kit` gives one."""
+
     name: str
     loci: Mapping[str, KitLocus]
     source: Source | None = None

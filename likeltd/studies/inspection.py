@@ -200,6 +200,7 @@ class Inspection:
 
 
 def inspect(case: Case) -> Inspection:
+    """Whose alleles are in the stain, and how many people it takes. Nothing is fitted."""
     return Inspection(case)
 
 

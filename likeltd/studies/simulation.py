@@ -41,6 +41,7 @@ def _draw(population: Population, locus: str, rng: np.random.Generator, count: i
 
 
 def simulate_person(name: str, population: Population, loci: Sequence[str], rng: np.random.Generator) -> Profile:
+    """Someone drawn at random from the population."""
     return Profile(name, {locus: _draw(population, locus, rng, 2) for locus in loci})
 
 

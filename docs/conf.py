@@ -1,0 +1,18 @@
+"""Sphinx's settings for the manual."""
+
+from likeltd import __version__
+
+project = "likeltd"
+release = __version__
+extensions = ["myst_parser", "sphinx.ext.autodoc", "sphinx_click"]
+html_theme = "furo"
+html_show_copyright = False
+default_role = "code"
+highlight_language = "text"
+myst_heading_anchors = 3
+autodoc_member_order = "bysource"
+autodoc_preserve_defaults = True
+autodoc_typehints = "description"
+autodoc_typehints_description_target = "all"
+autodoc_default_options = {"members": True, "undoc-members": True}
+python_use_unqualified_type_names = True
