@@ -41,8 +41,8 @@ cdef struct DoseBlock:
 
 cdef int prepare_block(DoseBlock* block, list owner, given, int contributors, int replicates) except -1:
     cdef Py_ssize_t steps = len(given.packing.first)
-    cdef Py_ssize_t size = given.walk.size
-    prepare_chains(&block.chains, owner, given.packing, given.walk)
+    cdef Py_ssize_t size = 3 ** int(len(given.summed))
+    prepare_chains(&block.chains, owner, given.packing, size)
     block.people = len(given.summed)
     block.summed = <int*>borrow(owner, given.summed, np.intc, (block.people,))
     block.locus = <int*>borrow(owner, given.locus, np.intc, (steps, LANES))

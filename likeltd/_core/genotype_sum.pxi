@@ -4,8 +4,7 @@
 # coefficients of a polynomial in U variables, the tables of a locus's alleles multiply, and the
 # coefficient of "two copies each" in the product is the sum over all genotypes. No term is negative.
 #
-# With stutter, an entry also holds the copies of the last few alleles (see automaton.py), and the product
-# follows a list of moves instead. The walk along the alleles is the same.
+# With stutter, stutter_walk.pxi first reduces each *run* of neighbouring alleles to one such table.
 #
 # A *chain* is one such product. Chains lie end to end in the vector lanes, one allele a step. This
 # file knows nothing of what the factors mean: a model fills them in and reads back their posteriors.
@@ -16,21 +15,12 @@ from likeltd._core import interrupts
 
 # A table whose entries add up to this little has lost its precision, and counts as zero.
 cdef double VANISHED = 1e-290
-
-cdef enum Role:  # the columns of a move
-    STATE
-    ENTRY
-    NEXT
-
-cdef struct Memory:
-    Py_ssize_t radix  # one person's states; 3 when there is no memory
-    Py_ssize_t move_count, leaf_count, leaf_size, final_count
-    const int* moves  # [move_count, 3] of one person
-    const int* leaf  # [leaf_count, 3] of the first two people together
-    const int* finals  # [final_count] the states in which everyone has used two copies
+# Derivatives stop here, so that an overflow in a state of no weight cannot become infinity times zero.
+cdef double CAPPED = 1e300
+# So many table entries take too little time to be worth a check for Ctrl-C.
+cdef Py_ssize_t UNINTERRUPTED = 2 ** 14
 
 cdef struct Chains:
-    Memory memory
     Py_ssize_t steps
     Py_ssize_t size  # entries in a table
     Py_ssize_t stride  # steps between checks for an interruption
@@ -46,18 +36,11 @@ cdef struct Chains:
     Lanes* posterior  # [size]
 
 
-cdef int prepare_chains(Chains* chains, list owner, packing, walk) except -1:
-    cdef Py_ssize_t steps = len(packing.first), size = walk.size
-    cdef Memory* memory = &chains.memory
-    memory.radix = walk.radix
-    memory.leaf_size = min(size, memory.radix * memory.radix)
-    memory.move_count, memory.leaf_count, memory.final_count = len(walk.moves), len(walk.leaf), len(walk.finals)
-    memory.moves = <int*>borrow(owner, walk.moves, np.intc, (memory.move_count, 3))
-    memory.leaf = <int*>borrow(owner, walk.leaf, np.intc, (memory.leaf_count, 3))
-    memory.finals = <int*>borrow(owner, walk.finals, np.intc, (memory.final_count,))
+cdef int prepare_chains(Chains* chains, list owner, packing, Py_ssize_t size) except -1:
+    cdef Py_ssize_t steps = len(packing.first)
     chains.steps = steps
     chains.size = size
-    chains.stride = max(2 ** 15 // size, 1)
+    chains.stride = max(UNINTERRUPTED // size, 1)
     chains.first = <Lanes*>borrow(owner, packing.first, np.float64, (steps, LANES))
     chains.last = <int*>borrow(owner, packing.last, np.intc, (steps, LANES))
     chains.factors = reserve_lanes(owner, steps * size)
@@ -116,27 +99,6 @@ cdef void add_product(Lanes* out, const Lanes* a, const Lanes* b, Py_ssize_t siz
                 add_product(out + third * total, a + third * i, b + third * (total - i), third)
 
 
-cdef void add_moves(
-    Lanes* out, Role of_out, const Lanes* a, Role of_a, const Lanes* b, Role of_b, Py_ssize_t size, const Memory* memory
-) noexcept nogil:
-    """out += a * b over every joint move, where each table is indexed by one column of the move."""
-    cdef Py_ssize_t n, part = size // memory.radix
-    cdef const int* move
-    if size == memory.leaf_size:
-        for n in range(memory.leaf_count):
-            move = memory.leaf + 3 * n
-            out[move[<int>of_out]] = out[move[<int>of_out]] + a[move[<int>of_a]] * b[move[<int>of_b]]
-        return
-    for n in range(memory.move_count):
-        move = memory.moves + 3 * n
-        add_moves(
-            out + part * move[<int>of_out], of_out,
-            a + part * move[<int>of_a], of_a,
-            b + part * move[<int>of_b], of_b,
-            part, memory,
-        )
-
-
 cdef inline int allow_interruption(const Chains* chains, Py_ssize_t step) except -1 nogil:
     """Small problems never reach a stride, and so never wait for the GIL."""
     if (step + 1) % chains.stride == 0:
@@ -165,19 +127,13 @@ cdef int advance(Chains* chains, Py_ssize_t step, double* log_sums) except -1 no
         running[n] = splat(0)
     before[0] = before[0] + chains.first[step]
 
-    if chains.memory.radix == 3:
-        add_product(running, before, chains.factors + step * size, size)
-    else:
-        add_moves(running, NEXT, before, STATE, chains.factors + step * size, ENTRY, size, &chains.memory)
-
+    add_product(running, before, chains.factors + step * size, size)
     for n in range(size):
         mass = mass + running[n]
     alive = less(splat(VANISHED), mass)
     mass = choose(alive, mass, splat(1))
     chains.scale[step] = choose(alive, splat(1) / mass, splat(0))
-    chains.complete[step] = splat(0)
-    for n in range(chains.memory.final_count):
-        chains.complete[step] = chains.complete[step] + running[chains.memory.finals[n]] * chains.scale[step]
+    chains.complete[step] = running[size - 1] * chains.scale[step]
     chains.log_scale[0] = chains.log_scale[0] * (splat(1) - chains.first[step]) + lane_log(mass)
     for lane in range(LANES):
         chain = chains.last[step * LANES + lane]
@@ -208,46 +164,38 @@ cdef int retreat(Chains* chains, Py_ssize_t step, const double* weights) except 
         if chain >= 0 and complete > VANISHED:
             each_lane(&seed)[lane] = weights[chain] / complete
     for n in range(size):
-        # Capped, so that an overflow in a state of no weight cannot become infinity times zero.
-        after[n] = smaller(running[n], splat(1e300)) * carried
-        after[n] = smaller(after[n], splat(1e300))
+        after[n] = smaller(running[n], splat(CAPPED)) * carried
+        after[n] = smaller(after[n], splat(CAPPED))
         running[n] = splat(0)
-    seed = smaller(seed * chains.scale[step], splat(1e300))
+    seed = smaller(seed * chains.scale[step], splat(CAPPED))
 
-    if chains.memory.radix == 3:
-        # Indexed by the copies still to come, the later factors multiply just as the earlier ones do.
-        after[0] = after[0] + seed
-        add_product(running, before, after, size)
-        for n in range(size):
-            chains.posterior[n] = running[size - 1 - n] * factors[n]
-        clear(running, size)
-        add_product(running, factors, after, size)
-    else:
-        for n in range(chains.memory.final_count):
-            after[chains.memory.finals[n]] = after[chains.memory.finals[n]] + seed
-        add_moves(running, ENTRY, before, STATE, after, NEXT, size, &chains.memory)
-        for n in range(size):
-            chains.posterior[n] = running[n] * factors[n]
-        clear(running, size)
-        add_moves(running, STATE, factors, ENTRY, after, NEXT, size, &chains.memory)
+    # Indexed by the copies still to come, the later factors multiply just as the earlier ones do.
+    after[0] = after[0] + seed
+    add_product(running, before, after, size)
+    for n in range(size):
+        chains.posterior[n] = running[size - 1 - n] * factors[n]
+    clear(running, size)
+    add_product(running, factors, after, size)
     return allow_interruption(chains, step)
 
 
-def genotype_sum(packing, walk, const double[:, :, ::1] factors):
+def genotype_sum(packing, const double[:, :, ::1] factors):
     """Each chain's log sum, and the posterior probability of every entry of every table.
 
     `factors` and the posteriors are [steps, entries, LANES], laid out as `packing` says.
     """
     cdef Chains chains
     cdef list owner = []
-    cdef Py_ssize_t step, n, size = walk.size
+    cdef Py_ssize_t step, n, size = factors.shape[1]
     cdef const Lanes* given = <Lanes*>borrow(
         owner, np.asarray(factors), np.float64, (len(packing.first), size, LANES)
     )
     cdef double[::1] log_sums = np.empty(packing.chains)
     cdef double[::1] weights = np.ones(packing.chains)
     cdef double[:, :, ::1] posteriors = np.empty_like(factors)
-    prepare_chains(&chains, owner, packing, walk)
+    if not size or 3 ** 19 % size:
+        raise ValueError("a table's size must be a power of 3")
+    prepare_chains(&chains, owner, packing, size)
     with nogil:
         for n in range(chains.steps * size):
             chains.factors[n] = given[n]

@@ -1,17 +1,22 @@
 """The arrays that the kernels take, and how chains of alleles are laid out in vector lanes."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from likeltd._core.automaton import joint, person
+from likeltd._core.automaton import Step, Walk, entry_map, joint
 
 Floats: TypeAlias = NDArray[np.float64]
 Indices: TypeAlias = NDArray[np.intc]
+T = TypeVar("T")
+
+_LEAF_MOVES = 1500
+"""The innermost people's moves are listed together up to this many, which stay in the fastest cache."""
 
 
 @dataclass(frozen=True)
@@ -20,7 +25,7 @@ class Packing:
 
     chains: int
     row: NDArray[np.intp]
-    """Which of the chains' concatenated alleles sits here; -1 is padding."""
+    """Which of the chains' concatenated tables sits here; -1 is padding."""
     first: Floats
     """1 where a chain begins, and in padding."""
     last: Indices
@@ -60,23 +65,43 @@ def pack(lengths: Sequence[int], lanes: int, first_number: int = 0) -> Packing:
 
 
 @dataclass(frozen=True)
-class Walk:
-    """The automaton of several people, in the form that genotype_sum.pxi reads."""
+class Moves:
+    """Several people's moves at one allele, in the form that stutter_walk.pxi reads."""
 
-    size: int
-    radix: int
-    moves: Indices
+    sizes: tuple[int, ...]
+    outer: Indices
     leaf: Indices
-    finals: Indices
+    current: Indices
 
 
-@lru_cache(maxsize=16)
-def walk(people: int, window: int = 1) -> Walk:
-    one = person(window)
-    leaf = joint(one.moves, one.size, min(people, 2))
+@lru_cache(maxsize=64)
+def _moves(step: Step, people: int) -> Moves:
+    inner = min(people, int(math.log(_LEAF_MOVES, len(step.moves))))
+    leaf = joint(step.moves, step.sizes, inner)
     leaf = leaf[np.arange(len(leaf)) * 37 % len(leaf)]  # so that one move seldom waits for the last one's sum
-    arrays = (one.moves, leaf, joint(one.finals, one.size, people))
-    return Walk(one.size**people, one.size, *(np.ascontiguousarray(array, np.intc) for array in arrays))
+    outer = joint(step.moves, step.sizes, people - inner) * step.sizes**inner
+    sizes = tuple((step.sizes**people).tolist())
+    return Moves(sizes, outer.astype(np.intc), leaf.astype(np.intc), entry_map(people, step.width, (0,)))
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The alleles of one or more walks, end to end."""
+
+    kinds: Sequence[Moves]
+    which: Indices
+    """[alleles] places in `kinds`."""
+
+
+def rows_of(walks: Sequence[Walk]) -> Rows:
+    kinds, which = numbered([step for walk in walks for step in walk.steps])
+    return Rows([_moves(step, walks[0].people) for step in kinds], which)
+
+
+def numbered(items: Sequence[T]) -> tuple[list[T], Indices]:
+    """The distinct items, and which of them each item is."""
+    numbers = {item: number for number, item in enumerate(dict.fromkeys(items))}
+    return list(numbers), np.array([numbers[item] for item in items], np.intc)
 
 
 @dataclass(frozen=True)
@@ -96,7 +121,6 @@ class DoseBlock:
     """The chains of the discrete model that sum over the same people. Shapes are in dropout_dose.pxi."""
 
     packing: Packing
-    walk: Walk
     summed: Indices
     locus: Indices
     length: Floats
@@ -108,18 +132,29 @@ class DoseBlock:
 
 
 @dataclass(frozen=True)
-class PeakBlock:
-    """The chains of the peak-height model that sum over the same people. Shapes are in peak_factors.pxi."""
+class Positions:
+    """The places where a peak is or could be, in the order of their alleles. Shapes are in peak_factors.pxi."""
 
-    packing: Packing
-    walk: Walk
-    summed: Indices
-    current: Indices
-    prior: Floats
-    places: Indices
-    maps: Indices
+    bounds: Indices
+    counts: Indices
+    """Of each one's sources."""
+    maps: Sequence[Indices]
+    map_numbers: Indices
     patterns: Floats
     sources: Floats
     copies: Floats
     heights: Floats
     limits: Floats
+
+
+@dataclass(frozen=True)
+class PeakBlock:
+    """The chains of the peak-height model that sum over the same people. Shapes are in peak_runs.pxi."""
+
+    packing: Packing
+    summed: Indices
+    chain: Indices
+    run_bounds: Indices
+    rows: Rows
+    prior: Floats
+    positions: Positions

@@ -12,12 +12,14 @@ cdef class PeakLikelihood:
     """
 
     cdef list owner
+    cdef list positions  # how many each block has
     cdef PeakBlock* blocks
     cdef int block_count
     cdef Lines lines
     cdef PeakParameters given
     cdef PeakSlopes slopes
     cdef double* log_scales  # [chains]
+    cdef double* log_rescalings  # [chains]
     cdef double[::1] by_line
     cdef double[::1] parameters
     cdef readonly Py_ssize_t size
@@ -27,6 +29,7 @@ cdef class PeakLikelihood:
         cdef int i
         self.owner = []
         self.block_count = len(blocks)
+        self.positions = [len(block.positions.counts) for block in blocks]
         self.blocks = <PeakBlock*>reserve(self.owner, self.block_count * sizeof(PeakBlock))
         for i in range(self.block_count):
             prepare_peak_block(&self.blocks[i], self.owner, blocks[i], contributors, replicates)
@@ -40,6 +43,7 @@ cdef class PeakLikelihood:
         self.given.scale = reserve_doubles(self.owner, replicates)
         self.given.log_scale = reserve_doubles(self.owner, replicates)
         self.log_scales = reserve_doubles(self.owner, self.lines.chains)
+        self.log_rescalings = reserve_doubles(self.owner, self.lines.chains)
 
     @property
     def log_likelihoods(self):
@@ -69,11 +73,12 @@ cdef class PeakLikelihood:
         if not 0 <= block < self.block_count:
             raise IndexError(block)
         cdef PeakBlock* within = &self.blocks[block]
-        if not 0 <= index < within.bounds[within.chains.steps]:
+        if not 0 <= index < self.positions[block]:
             raise IndexError(index)
         cdef Position* at = within.positions + index
-        log_factors(within, at, &self.given)
-        return np.array(<double[:at.size]>each_lane(within.shapes)), np.array(<double[:at.size]>each_lane(at.values))
+        log_factors(&within.summed, at, &self.given)
+        shapes = np.array(<double[:at.size]>each_lane(within.summed.shapes))
+        return shapes, np.array(<double[:at.size]>each_lane(at.values))
 
     cdef double forward(self) except? -1 nogil:
         cdef PeakParameters* given = &self.given
@@ -90,14 +95,14 @@ cdef class PeakLikelihood:
         for i in range(given.replicates):
             given.log_scale[i] = log_heights[i] + 2 * rest[0]
             given.scale[i] = exp(given.log_scale[i])
-        for step in range(self.lines.chains):
-            self.log_scales[step] = 0
+        zero(self.log_scales, self.lines.chains)
+        zero(self.log_rescalings, self.lines.chains)
         for i in range(self.block_count):
             for step in range(self.blocks[i].chains.steps):
-                fill_peak_factors(&self.blocks[i], step, given, self.log_scales)
+                fill_peak_factors(&self.blocks[i], step, given, self.log_scales, self.log_rescalings)
                 advance(&self.blocks[i].chains, step, self.lines.log_sums)
         for step in range(self.lines.chains):
-            self.lines.log_sums[step] += self.log_scales[step]
+            self.lines.log_sums[step] += self.log_scales[step] + self.log_rescalings[step]
         return combine_lines(&self.lines, &self.by_line[0])
 
     cdef int backward(self, double* gradient) except -1 nogil:

@@ -66,7 +66,7 @@ def allele_priors(genetics: Genetics, descent: Descent) -> Floats:
     steps = step * np.arange(2 * len(summed))
     rising = np.ones((len(weights), len(steps) + 1))
     np.cumprod(weights[:, None] + steps, axis=1, out=rising[:, 1:])
-    priors: Floats = rising[:, copies.sum(axis=1)] * 0.5 ** (copies == 2).sum(axis=1)
+    priors: Floats = rising.take(copies.sum(axis=1), axis=1) * 0.5 ** (copies == 2).sum(axis=1)
     for allele in set(inherited):  # the relative must carry these copies, and they are not drawn
         drawn = copies - inherited.count(allele) * (np.array(summed) == genetics.relative)
         priors[allele] = rising[allele, drawn.sum(axis=1)] * 0.5 ** (drawn == 2).sum(axis=1) * (drawn >= 0).all(axis=1)

@@ -18,19 +18,16 @@ from likeltd.models.tables import LocusTables, sum_chains
 
 
 def _given_other_rows(tables: LocusTables, sharing: tuple[float, ...]) -> Floats:
-    """[rows, entries]: the log weight of each entry, from its prior and all the other rows' factors."""
-    rows = len(tables.factors)
-    found = np.full(tables.factors.shape, -np.inf)
+    """The log weight of each entry, from its prior and all the other rows' factors."""
+    walk = tables.walk
+    own = walk.rows == np.arange(len(walk.memories))[:, None]
+    found = np.full(len(tables.factors), -np.inf)
     for z, chance in enumerate(sharing):
         for descent in descents(tables.genetics, z, pin=True) if chance else ():
             priors = tables.priors(descent)
-            chains = [
-                np.where((np.arange(rows) == row)[:, None], priors, priors * tables.factors) for row in range(rows)
-            ]
-            log_sums, posteriors = sum_chains(chains, len(descent.summed), tables.window)
+            log_sums, posteriors = sum_chains(np.where(own, priors, priors * tables.factors), walk)
             with np.errstate(divide="ignore"):
-                own = np.log(chance * descent.chance * posteriors[range(rows), range(rows)]) + log_sums[:, None]
-            found = np.logaddexp(found, own)
+                found = np.logaddexp(found, np.log(chance * descent.chance * posteriors[own]) + log_sums[walk.rows])
     return found
 
 
@@ -67,13 +64,13 @@ def _locus(
     hypothesis, parts, problem = model.hypothesis, model.parts(vector), model.problem
     weights = _given_other_rows(tables, hypothesis.relative.sharing if hypothesis.relative else (1.0,))
     for one in found:
-        weights[one.position.row] += one.logs[one.map]
+        weights[tables.walk.table(one.position.row)] += one.logs[one.map]
     frequencies = dropin_frequencies(locus.genetics)
     for one in found:
         if (row := one.position.allele) is None:
             continue
         reduced = np.full(len(one.shapes), -np.inf)
-        np.logaddexp.at(reduced, one.map, weights[one.position.row])
+        np.logaddexp.at(reduced, one.map, weights[tables.walk.table(one.position.row)])
         allele = tables.ladder.alleles[int(np.argmax(tables.rows == row))]
         dropin = problem.dropin_probability / (1 - problem.dropin_probability) * frequencies[row], problem.dropin_decay
         for run, heights, log_mean in zip(model.replicate_order, locus.heights, parts.log_heights, strict=True):

@@ -39,25 +39,25 @@ class _Locus:
         }
         self.summed = descents(tables.genetics, 0)[0].summed
         self.log_sums = {
-            z: float(np.logaddexp.reduce(np.log(chances) + sum_chains(chains, len(self.summed), tables.window)[0]))
+            z: float(np.logaddexp.reduce(np.log(chances) + sum_chains(np.array(chains), tables.walk)[0]))
             for z, (chances, chains) in ((z, zip(*pairs, strict=True)) for z, pairs in self.chains.items())
         }
 
     def posterior(self, person: int, z: int) -> Floats:
         """[rows, rows], upper triangle, given z. One sum for each row that can hold the first allele."""
-        count = len(self.tables.factors)
+        walk = self.tables.walk
+        count = len(walk.memories)
         found = np.zeros((count, count))
         if self.log_sums[z] == -np.inf:
             return found
-        copies = table_copies(len(self.summed), self.tables.window)[:, self.summed.index(person)]
+        copies = table_copies(walk.people)[walk.current, self.summed.index(person)]
         batch = _core.kernels.lanes * max(1, 2**20 // (_core.kernels.lanes * self.tables.factors.size))
         for chance, chain in self.chains[z]:
             for start in range(0, count, batch):
                 firsts = np.arange(start, min(start + batch, count))
-                place = np.sign(np.arange(count) - firsts[:, None])
-                allowed = np.array([copies > 0, copies >= 0, copies == 0])[place]
-                log_sums, posteriors = sum_chains(list(chain * allowed), len(self.summed), self.tables.window)
-                second = np.where(place == 0, posteriors @ (copies == 2), posteriors @ (copies == 1))
+                same, later = walk.rows == firsts[:, None], walk.rows > firsts[:, None]
+                log_sums, posteriors = sum_chains(chain * np.where(same, copies > 0, later | (copies == 0)), walk)
+                second = np.add.reduceat(posteriors * (copies == 1 + same), walk.bounds[:-1], axis=1)
                 found[firsts] += chance * np.exp(log_sums - self.log_sums[z])[:, None] * second
         return found
 
@@ -67,7 +67,9 @@ class _Locus:
         first, second = np.triu_indices(len(rows))
         prior = genotype_prior(genetics, z if person == genetics.relative else 0)[first, second]
         # Genotypes that the model cannot tell apart share a posterior in proportion to their priors.
-        cell = np.minimum(rows[first], rows[second]) * len(self.tables.factors) + np.maximum(rows[first], rows[second])
+        cell = np.minimum(rows[first], rows[second]) * len(self.tables.walk.memories) + np.maximum(
+            rows[first], rows[second]
+        )
         share = np.divide(prior, np.bincount(cell, prior)[cell], out=np.zeros_like(prior), where=prior > 0)
         return prior, share * self.posterior(person, z).ravel()[cell]
 
@@ -142,7 +144,7 @@ def best_combination(likelihood: Likelihood) -> Mapping[str, Combination]:
                 if chances[z]
                 for chance, chain in chains
             ]
-            copies, probability = best_path(weighted, at.tables.window, len(at.summed))
+            copies, probability = best_path(weighted, at.tables.walk)
             genotypes = {
                 people[person]: _alleles(at.tables, own) for person, own in zip(at.summed, copies.T, strict=True)
             }

@@ -1,13 +1,13 @@
 """One locus's factor tables at given parameters: what a model hands over for genotype posteriors."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from likeltd import _core
-from likeltd._core.automaton import Integers, joint, person
-from likeltd._core.layout import Floats, pack, walk
+from likeltd._core.automaton import Integers, Walk
+from likeltd._core.layout import Floats, pack, rows_of
 from likeltd._reference.problem import Genetics
 from likeltd.genetics.priors import Descent, allele_priors
 from likeltd.models.ladders import Ladder
@@ -20,19 +20,19 @@ class LocusTables:
     ladder: Ladder
     """Every allele, with the genotype priors."""
     rows: Integers
-    """The row of `factors` for each allele of the ladder. Alleles that the model pools share one."""
+    """The row for each allele of the ladder. Alleles that the model pools share one."""
     genetics: Genetics
     """The priors in terms of rows."""
+    walk: Walk
+    """Along the rows, over all who are unprofiled at this locus."""
     factors: Floats
-    """[rows, entries], without the priors, over all who are unprofiled at this locus. Each row has its own scale."""
-    window: int
+    """One for each entry of the walk, without the priors. Each row has its own scale."""
     stand_in: Allele | None
     """An allele that the evidence does not show, and that fits as one outside the ladder would."""
 
     def priors(self, descent: Descent) -> Floats:
         """In the shape of `factors`."""
-        current = joint(person(self.window).entries[:, -1], 3, len(descent.summed))
-        return allele_priors(self.genetics, descent)[:, current]
+        return allele_priors(self.genetics, descent)[self.walk.rows, self.walk.current]
 
 
 def stand_in(case: Case, ladder: Ladder) -> Allele | None:
@@ -42,10 +42,11 @@ def stand_in(case: Case, ladder: Ladder) -> Allele | None:
     return min(unseen)[1] if unseen else None
 
 
-def sum_chains(chains: Sequence[Floats], people: int, window: int) -> tuple[Floats, Floats]:
-    """Each chain's log sum, and the posteriors [chains, rows, entries], for chains of one shape."""
-    packing = pack([len(chain) for chain in chains], _core.kernels.lanes)
-    log_sums, posteriors = _core.kernels.genotype_sum(
-        packing, walk(people, window), packing.spread(np.concatenate(chains))
-    )
-    return log_sums, packing.gather(posteriors).reshape(len(chains), *chains[0].shape)
+def sum_chains(chains: Floats, walk: Walk) -> tuple[Floats, Floats]:
+    """The log sum of each of these [chains, entries] along this walk, and the entries' posteriors."""
+    if any(walk.memories):
+        log_sums, posteriors = zip(*map(partial(_core.kernels.walk_sum, rows_of([walk])), chains), strict=True)
+        return np.array(log_sums), np.array(posteriors)
+    packing = pack([len(walk.memories)] * len(chains), _core.kernels.lanes)
+    sums, tables = _core.kernels.genotype_sum(packing, packing.spread(chains.reshape(-1, 3**walk.people)))
+    return sums, packing.gather(tables).reshape(chains.shape)

@@ -36,6 +36,7 @@ class Check:
 
 KERNELS = [
     Check("Genotype sum against listed genotypes", twins.genotype_sum, 12, 1e-10),
+    Check("Sum with stutter against listed genotypes", twins.walk_sum, 30, 1e-10),
     Check("Discrete likelihood against the reference", partial(twins.likelihood, "discrete", 5), 120, 1e-10),
     Check("Peak-height likelihood against the reference", partial(twins.likelihood, "peak-height", 4), 100, 1e-10),
     Check("Discrete gradient against finite differences", partial(twins.gradient, "discrete"), 40, 1e-6),

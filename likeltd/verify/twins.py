@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from likeltd import _core
-from likeltd._core.automaton import table_copies
-from likeltd._core.layout import Floats, pack, walk
+from likeltd._core.automaton import Walk, patterns, table_copies
+from likeltd._core.layout import Floats, pack, rows_of
 from likeltd._reference import peaks
 from likeltd._reference.convolution import convolve
 from likeltd._reference.genotype_sum import genotype_sum as listed_sum
@@ -36,7 +36,7 @@ def genotype_sum(rng: np.random.Generator) -> float:
     tables = [10 ** rng.uniform(-30, 30, (size, 3**people)) for size in sizes]
     factors = [table * allele_priors(locus, descents(locus, 0)[0]) for table, locus in zip(tables, loci, strict=True)]
     packing = pack(sizes, _core.kernels.lanes)
-    log_sums, posteriors = _core.kernels.genotype_sum(packing, walk(people), packing.spread(np.concatenate(factors)))
+    log_sums, posteriors = _core.kernels.genotype_sum(packing, packing.spread(np.concatenate(factors)))
     entries = [tuple(row) for row in table_copies(people).tolist()]
     totals, shares = [], []
     for locus, table in zip(loci, tables, strict=True):
@@ -45,6 +45,26 @@ def genotype_sum(rng: np.random.Generator) -> float:
         totals.append(total)
         shares += [parts.get(key, 0) / total for key in by_copies]
     return max(gap(np.exp(log_sums), totals, 1e-300), gap(packing.gather(posteriors).ravel(), shares, 1e-300))
+
+
+def walk_sum(rng: np.random.Generator) -> float:
+    """The same for factors that depend on up to four neighbouring alleles."""
+    people, memories = int(rng.integers(4)), [0]
+    for _ in range(6 - people):
+        memories.append(min(memories[-1] + 1, int(rng.integers(5)), 3))
+    walk = Walk(people, tuple(memories))
+    factors = 10 ** rng.uniform(-30, 30, walk.bounds[-1])
+    # Each genotype's entry at each allele, for one person.
+    genotypes = [copies for copies in patterns(len(memories)) if sum(copies) == 2]
+    tables = [patterns(memory + 1) for memory in memories]
+    own = [[table.index(g[row - memories[row] : row + 1]) for row, table in enumerate(tables)] for g in genotypes]
+    radix, parts = np.array(list(map(len, tables))), np.zeros(len(factors))
+    for choice in product(own, repeat=people):
+        entries = walk.bounds[:-1] + sum(one * radix**person for person, one in enumerate(choice))
+        parts[entries] += factors[entries].prod()
+    total = parts[walk.table(0)].sum()
+    log_sum, posteriors = _core.kernels.walk_sum(rows_of([walk]), factors)
+    return max(gap(np.exp(log_sum), total, 1e-300), gap(posteriors, parts / total, 1e-280))
 
 
 def likelihood(model: str, most_unknowns: int, rng: np.random.Generator) -> float:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from likeltd import _core, limits
-from likeltd._core.layout import DoseBlock, Floats, walk
+from likeltd._core.layout import DoseBlock, Floats
 from likeltd._reference.problem import DiscreteProblem, Line
 from likeltd.genetics.priors import allele_priors, dropin_frequencies
 from likeltd.models.chains import Chain, pack_blocks, plan_chains
@@ -30,7 +30,6 @@ class CompiledProblem:
         self.blocks = [
             DoseBlock(
                 packing,
-                walk(len(block[0].descent.summed)),
                 np.array(block[0].descent.summed, np.intc),
                 *(packing.spread(np.concatenate(rows)) for rows in zip(*map(self._rows, block), strict=True)),
             )

@@ -8,6 +8,7 @@ from typing import Generic, TypeVar
 import numpy as np
 from scipy.special import expit
 
+from likeltd._core.automaton import Walk
 from likeltd._core.layout import Floats
 from likeltd._reference.discrete import ReferenceLikelihood
 from likeltd._reference.problem import Call, DiscreteLocus, DiscreteProblem
@@ -231,9 +232,9 @@ class DiscreteModel:
         return set() if np.isfinite(parts.dropin[0]) else {item.locus for item in too_few_alleles(self.hypothesis)}
 
     def tables(self, vector: Floats) -> list[LocusTables]:
-        return [
-            LocusTables(
-                ladder, np.arange(len(factors)), ladder.genetics, factors, 1, stand_in(self.hypothesis.case, ladder)
-            )
-            for ladder, factors in zip(self.ladders, factor_tables(self.problem, vector), strict=True)
-        ]
+        found = []
+        for ladder, factors in zip(self.ladders, factor_tables(self.problem, vector), strict=True):
+            walk = Walk(ladder.genetics.genotypes.count(None), (0,) * len(factors))
+            rows, spare = np.arange(len(factors)), stand_in(self.hypothesis.case, ladder)
+            found.append(LocusTables(ladder, rows, ladder.genetics, walk, factors.ravel(), spare))
+        return found

@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import cache
+from itertools import pairwise
 from math import log, log1p
 
 import numpy as np
 
 from likeltd import _core, limits
-from likeltd._core.automaton import joint, person
-from likeltd._core.layout import Floats, Indices, Packing, PeakBlock, walk
+from likeltd._core.automaton import Walk, entry_map, patterns
+from likeltd._core.layout import Floats, Indices, Packing, PeakBlock, Positions, numbered, rows_of
 from likeltd._reference.problem import STUTTER_STEPS, Designation, PeakLocus, PeakProblem
 from likeltd.genetics.priors import allele_priors, dropin_frequencies
 from likeltd.models.chains import Chain, pack_blocks, plan_chains
@@ -43,6 +44,7 @@ class Position:
 
 
 def positions(locus: PeakLocus, stutter: tuple[str, ...]) -> list[Position]:
+    """In the order of their last sources."""
     sources: dict[Designation | None, list[tuple[int, str]]] = defaultdict(list)
     for index, allele in enumerate(locus.alleles):
         sources[allele].append((index, "own" if allele else "pooled"))
@@ -50,24 +52,39 @@ def positions(locus: PeakLocus, stutter: tuple[str, ...]) -> list[Position]:
             for kind in stutter:
                 sources[allele[0] + STUTTER_STEPS[kind], allele[1]].append((index, kind))
     own = {allele: index for index, allele in enumerate(locus.alleles)}
-    return [Position(own.get(place), tuple(found)) for place, found in sources.items()]
+    places = [Position(own.get(place), tuple(found)) for place, found in sources.items()]
+    return sorted(places, key=lambda position: position.row)
 
 
-@lru_cache(maxsize=64)
-def entry_map(people: int, width: int, lags: tuple[int, ...]) -> Indices:
-    """For each entry of a step's table, which factor it takes from a position with sources this far back."""
-    few = person(len(lags))
-    patterns = few.entries.tolist()
-    one = np.array([patterns.index([entry[-1 - lag] for lag in lags]) for entry in person(width).entries.tolist()])
-    return joint(one, few.size, people).astype(np.intc)
+def memories(found: list[Position]) -> tuple[int, ...]:
+    """For each allele of a locus, how many of those before it share a position with it or with a later one."""
+    needed = [0] * (max(position.row for position in found) + 1)
+    for position in found:
+        first = position.sources[0][0]
+        for row in range(first + 1, position.row + 1):
+            needed[row] = max(needed[row], row - first)
+    return tuple(needed)
+
+
+def _runs(own: tuple[int, ...]) -> list[tuple[int, ...]]:
+    """A locus's memories, cut wherever nothing is remembered."""
+    starts = [row for row, memory in enumerate(own) if not memory]
+    return [own[start:end] for start, end in pairwise([*starts, len(own)])]
 
 
 @cache
 def _patterns() -> Floats:
-    patterns = np.zeros((_MOST_SOURCES, person(_MOST_SOURCES).size, _MOST_SOURCES))
+    table = np.zeros((_MOST_SOURCES, len(patterns(_MOST_SOURCES)), _MOST_SOURCES))
     for count in range(1, _MOST_SOURCES + 1):
-        patterns[count - 1, : person(count).size, :count] = person(count).entries
-    return patterns
+        table[count - 1, : len(patterns(count)), :count] = patterns(count)
+    return table
+
+
+def _heights(locus: PeakLocus, found: list[Position]) -> Floats:
+    """[positions, replicates]: 0 for no peak, and NaN where the locus was not tested."""
+    runs = np.array([[np.nan] * (len(locus.alleles) + 1) if run is None else [*run, 0.0] for run in locus.heights])
+    heights: Floats = runs.T[[-1 if position.allele is None else position.allele for position in found]]
+    return np.ascontiguousarray(heights)
 
 
 class CompiledPeaks:
@@ -75,8 +92,8 @@ class CompiledPeaks:
 
     def __init__(self, problem: PeakProblem) -> None:
         self.problem = problem
-        self.window = window(problem.stutter)
         self.positions = [positions(locus, problem.stutter) for locus in problem.loci]
+        self.memories = list(map(memories, self.positions))
         self.chains, lines = plan_chains([locus.genetics for locus in problem.loci], problem.lines)
         # Every locus of every replicate also has the factor 1 - C.
         tested = [
@@ -84,28 +101,18 @@ class CompiledPeaks:
         ]
         no_dropin = np.repeat(tested, np.diff(lines.bounds)) * log1p(-problem.dropin_probability)
         self.lines = replace(lines, log_weight=lines.log_weight + no_dropin)
-        packings = pack_blocks(self.chains, [len(locus.alleles) for locus in problem.loci])
-        pairs = list(zip(self.chains, packings, strict=True))
-        sizes = [person(self.window).size ** len(block[0].descent.summed) for block in self.chains]
-        self.entries = sum(packing.row.size * size for packing, size in zip(packings, sizes, strict=True))
+        self.heights = list(map(_heights, problem.loci, self.positions))
+        sizes = [(chain.locus, len(chain.descent.summed)) for block in self.chains for chain in block]
+        self.entries = sum(len(patterns(n + 1)) ** people for locus, people in sizes for n in self.memories[locus])
         stored = sum(
-            (1 + int(np.count_nonzero(self._heights(chain.locus, position) == 0)))
-            * person(len(position.sources)).size ** len(chain.descent.summed)
-            for block in self.chains
-            for chain in block
-            for position in self.positions[chain.locus]
+            (1 + missing) * len(patterns(len(position.sources))) ** people
+            for locus, people in sizes
+            for position, missing in zip(self.positions[locus], (self.heights[locus] == 0).sum(1).tolist(), strict=True)
         )
-        self.bytes = 8 * (2 * self.entries + stored)
+        self.bytes = 8 * (4 * self.entries + stored)
         limits.check(self.bytes, limits.TABLE_BYTES, "bytes of tables for these loci, peaks, stutters and unknowns")
-        self.order: list[list[tuple[Chain, Position]]] = []
-        """Each block's positions, as the kernel numbers them."""
-        self.blocks = [self._block(*pair) for pair in pairs]
-
-    def _heights(self, locus: int, position: Position) -> Floats:
-        own = position.allele
-        return np.array(
-            [np.nan if run is None else 0.0 if own is None else run[own] for run in self.problem.loci[locus].heights]
-        )
+        packings = pack_blocks(self.chains, [own.count(0) for own in self.memories])
+        self.blocks = list(map(self._block, self.chains, packings))
 
     def _log_dropin(self, locus: PeakLocus, frequency: float, heights: Floats) -> float:
         chance, decay = self.problem.dropin_probability, self.problem.dropin_decay
@@ -117,44 +124,46 @@ class CompiledPeaks:
         )
 
     def _block(self, chains: list[Chain], packing: Packing) -> PeakBlock:
-        problem, summed = self.problem, chains[0].descent.summed
-        steps, lanes = np.nonzero(packing.last >= 0)
-        ends = sorted(zip(packing.last[steps, lanes].tolist(), steps.tolist(), lanes.tolist(), strict=True))
-        placed = [
-            (end + 1 - len(problem.loci[chain.locus].alleles) + position.row, lane, number, chain, position)
-            for chain, (number, end, lane) in zip(chains, ends, strict=True)
-            for position in self.positions[chain.locus]
-        ]
-        placed.sort(key=lambda place: place[0])
-        self.order.append([(chain, position) for *_, chain, position in placed])
-        lags = sorted({position.lags for *_, position in placed})
-        frequencies = {chain.locus: dropin_frequencies(problem.loci[chain.locus].genetics) for chain in chains}
-        sources = np.zeros((len(placed), _MOST_SOURCES, 2))
-        copies = np.zeros((len(placed), problem.contributors, _MOST_SOURCES))
-        heights, bounds, places = [], [], []
-        for index, (step, lane, number, chain, position) in enumerate(placed):
-            locus = problem.loci[chain.locus]
-            places.append((step, lane, number, lags.index(position.lags), len(position.sources)))
-            heights.append(self._heights(chain.locus, position))
-            frequency = float(frequencies[chain.locus][position.allele or 0])
-            bounds.append((locus.threshold, self._log_dropin(locus, frequency, heights[-1])))
-            for slot, (allele, kind) in enumerate(position.sources):
-                sources[index, slot] = _KINDS.index(kind), (locus.lengths[allele] - 125) / 100
-                copies[index, :, slot] = [pair.count(allele) if pair else 0 for pair in chain.descent.genotypes]
-        priors = [allele_priors(problem.loci[chain.locus].genetics, chain.descent) for chain in chains]
+        summed = chains[0].descent.summed
+        runs = [_runs(self.memories[chain.locus]) for chain in chains]
+        numbers = np.sort(packing.last[packing.last >= 0])
         return PeakBlock(
             packing=packing,
-            walk=walk(len(summed), self.window),
             summed=np.array(summed, np.intc),
-            current=entry_map(len(summed), self.window, (0,)),
-            prior=packing.spread(np.concatenate(priors)),
-            places=np.array(places, np.intc),
-            maps=np.stack([entry_map(len(summed), self.window, own) for own in lags]),
+            chain=np.repeat(numbers, list(map(len, runs))),
+            run_bounds=np.cumsum([0, *(len(run) for own in runs for run in own)], dtype=np.intc),
+            rows=rows_of([Walk(len(summed), run) for own in runs for run in own]),
+            prior=np.concatenate([allele_priors(self.problem.loci[at.locus].genetics, at.descent) for at in chains]),
+            positions=self._positions(chains),
+        )
+
+    def _positions(self, chains: list[Chain]) -> Positions:
+        count = sum(len(self.positions[chain.locus]) for chain in chains)
+        sources = np.zeros((count, _MOST_SOURCES, 2))
+        copies = np.zeros((count, self.problem.contributors, _MOST_SOURCES))
+        rows: list[int] = []
+        shapes, dropins = [], []
+        for chain in chains:
+            locus, first = self.problem.loci[chain.locus], rows[-1] + 1 if rows else 0
+            frequencies = dropin_frequencies(locus.genetics).tolist()
+            for position, heights in zip(self.positions[chain.locus], self.heights[chain.locus], strict=True):
+                for slot, (allele, kind) in enumerate(position.sources):
+                    sources[len(rows), slot] = _KINDS.index(kind), (locus.lengths[allele] - 125) / 100
+                    copies[len(rows), :, slot] = [pair.count(allele) if pair else 0 for pair in chain.descent.genotypes]
+                rows.append(first + position.row)
+                shapes.append((self.memories[chain.locus][position.row] + 1, position.lags))
+                dropins.append((locus.threshold, self._log_dropin(locus, frequencies[position.allele or 0], heights)))
+        distinct, numbers = numbered(shapes)
+        return Positions(
+            bounds=np.searchsorted(rows, np.arange(rows[-1] + 2)).astype(np.intc),
+            counts=np.array([len(lags) for _, lags in shapes], np.intc),
+            maps=[entry_map(len(chains[0].descent.summed), *shape) for shape in distinct],
+            map_numbers=numbers,
             patterns=_patterns(),
             sources=sources,
             copies=copies,
-            heights=np.array(heights),
-            limits=np.array(bounds),
+            heights=np.concatenate([self.heights[chain.locus] for chain in chains]),
+            limits=np.array(dropins),
         )
 
     def likelihood(self) -> "_core.kernels.PeakLikelihood":
@@ -171,14 +180,11 @@ class Factors:
     map: Indices
 
 
-def position_factors(problem: PeakProblem, vector: Floats) -> list[Factors]:
+def position_factors(problem: PeakProblem, vector: Floats) -> tuple[Walk, list[Factors]]:
     """For a problem of one locus, summed over all who are unprofiled there."""
     compiled = CompiledPeaks(problem)
-    kernel = compiled.likelihood()
+    kernel, [block] = compiled.likelihood(), compiled.blocks
     kernel.evaluate(vector)
-    return [
-        Factors(
-            position, *kernel.position(0, index), entry_map(len(chain.descent.summed), compiled.window, position.lags)
-        )
-        for index, (chain, position) in enumerate(compiled.order[0])
-    ]
+    maps = [block.positions.maps[number] for number in block.positions.map_numbers]
+    found = [Factors(position, *kernel.position(0, n), maps[n]) for n, position in enumerate(compiled.positions[0])]
+    return Walk(len(block.summed), compiled.memories[0]), found

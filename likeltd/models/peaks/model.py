@@ -232,17 +232,14 @@ class PeakModel:
 
     def factors(self, vector: Floats) -> Iterator[tuple[LocusTables, list[Factors]]]:
         """Locus by locus: the tables, and the factors of each position that they are made from."""
-        alone, width = result_lines([""], None, {}), window(self.problem.stutter)
+        alone = result_lines([""], None, {})
         for ladder, rows, locus in zip(self.ladders, self.rows, self.problem.loci, strict=True):
-            found = position_factors(replace(self.problem, loci=(locus,), lines=alone), vector)
-            logs = np.zeros((len(locus.alleles), len(found[0].map)))
+            walk, found = position_factors(replace(self.problem, loci=(locus,), lines=alone), vector)
+            logs = np.zeros(walk.bounds[-1])
             for one in found:
-                logs[one.position.row] += one.logs[one.map]
-            tables = np.exp(logs - logs.max(axis=1, keepdims=True))
-            yield (
-                LocusTables(ladder, rows, locus.genetics, tables, width, stand_in(self.hypothesis.case, ladder)),
-                found,
-            )
+                logs[walk.table(one.position.row)] += one.logs[one.map]
+            tables = np.exp(logs - np.maximum.reduceat(logs, walk.bounds[:-1])[walk.rows])
+            yield LocusTables(ladder, rows, locus.genetics, walk, tables, stand_in(self.hypothesis.case, ladder)), found
 
     def tables(self, vector: Floats) -> list[LocusTables]:
         return [tables for tables, _ in self.factors(vector)]
