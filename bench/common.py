@@ -22,15 +22,25 @@ def seconds(work: Callable[[], object], repeats: int = 5) -> float:
     return statistics.median(times)
 
 
+# A process's peak memory starts at its parent's, so each is started by a parent that is nearly empty.
+_LAUNCHER = """
+import os, sys, time
+started = time.perf_counter()
+_, status, usage = os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(f"\\n{time.perf_counter() - started} {usage.ru_maxrss / 1024}", end="")
+sys.exit(bool(status))
+"""
+
+
 def run(command: Sequence[object]) -> tuple[str, float, float]:
     """A whole process: its output, its wall time in seconds and its peak memory in MB."""
-    started = time.perf_counter()
-    with subprocess.Popen(list(map(str, command)), stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        output = process.stdout.read().decode() if process.stdout else ""
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"This command failed: {' '.join(map(str, command))}")
-    return output, time.perf_counter() - started, usage.ru_maxrss / 1024
+    words = list(map(str, command))
+    done = subprocess.run([sys.executable, "-S", "-c", _LAUNCHER, *words], capture_output=True, text=True)
+    if done.returncode:
+        raise SystemExit(f"This command failed: {' '.join(words)}\n{done.stderr}")
+    output, _, figures = done.stdout.rpartition("\n")
+    wall, memory = map(float, figures.split())
+    return output, wall, memory
 
 
 class Targets:

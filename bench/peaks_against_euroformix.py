@@ -35,18 +35,21 @@ def main() -> None:
     for names, kit, queried, contributors, stutter, target in CASES:
         files = [FILES / name for name in names]
         script = Path(__file__).with_suffix(".R")
-        output = run(["Rscript", script, *files, kit, queried, contributors, "forward" in stutter, THREADS])[0]
+        output, _, memory = run(["Rscript", script, *files, kit, queried, contributors, "forward" in stutter, THREADS])
         seconds, prosecution, defence = map(float, output.splitlines()[-1].split())
         runs = [ours(files, kit, queried, contributors, stutter) for _ in range(5)]
         result, fit = runs[0][0], statistics.median(result["seconds"] for result, _, _ in runs)
         print(f"{names[0]}, {contributors} contributors, {THREADS} threads\n{output.rsplit(chr(10), 2)[0]}")
         print(f"EuroForMix: {seconds:.1f} s; Hp {prosecution:.3f}, Hd {defence:.3f}, WoE {prosecution - defence:.3f}")
+        print(f"Memory: EuroForMix {memory:.0f} MB, likeltd {runs[0][2]:.0f} MB")
         sides = ", ".join(f"{result[side]['log10_likelihood']:.3f}" for side in ("prosecution", "defence"))
         print(f"likeltd: {fit:.3f} s ({runs[0][1]:.2f} s as a process); Hp, Hd {sides}, WoE {result['woe']:.3f}")
         targets.at_least(f"times faster with {contributors} contributors", seconds / fit, target)
     _, whole, memory = ours(files, kit, queried, 5, "back")
     targets.at_most("seconds with 5 contributors and back stutter", whole, 60)
     targets.at_most("MB with 5 contributors and back stutter", memory, 1000)
+    _, whole, memory = ours(files, kit, queried, 5, "back,forward")
+    print(f"5 contributors, back and forward stutter: {whole:.1f} s, {memory:.0f} MB")
     targets.finish()
 
 

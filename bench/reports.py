@@ -2,8 +2,9 @@
 
 import tempfile
 from pathlib import Path
+from statistics import median
 
-from common import LIKELTD, Targets, run, seconds
+from common import LIKELTD, Targets, run
 
 CASES = {
     "10 loci, 2 people": ["--kit", "SGMPlus"],
@@ -12,8 +13,9 @@ CASES = {
 }
 
 
-def timed(*words: object, repeats: int = 3) -> float:
-    return seconds(lambda: run([*LIKELTD, *words]), repeats)
+def timed(targets: Targets, name: str, most: float, *words: object, repeats: int = 3) -> None:
+    _, walls, memories = zip(*(run([*LIKELTD, *words]) for _ in range(repeats)), strict=True)
+    targets.at_most(f"seconds for {name} ({max(memories):.0f} MB)", median(walls), most)
 
 
 def main(folder: Path) -> None:
@@ -22,9 +24,9 @@ def main(folder: Path) -> None:
         made, saved = folder / str(index), folder / f"{index}.json"
         run([*LIKELTD, "simulate", made, *options, "--set", "back_stutter=0" if "peak" in name else "dropout=0.1"])
         run([*LIKELTD, "evaluate", made / "case.toml", "--json", saved, *["--stutter", "none"] * ("peak" in name)])
-        targets.at_most(f"seconds for `likeltd report`, {name}", timed("report", saved, folder / "page.html"), 2)
-    targets.at_most("seconds for `likeltd --help`", timed("--help", repeats=9), 0.15)
-    targets.at_most("seconds for `likeltd verify`", timed("verify", "--json", "-", repeats=1), 60)
+        timed(targets, f"`likeltd report`, {name}", 2, "report", saved, folder / "page.html")
+    timed(targets, "`likeltd --help`", 0.15, "--help", repeats=9)
+    timed(targets, "`likeltd verify`", 60, "verify", "--json", "-", repeats=1)
     targets.finish()
 
 

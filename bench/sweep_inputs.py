@@ -50,12 +50,18 @@ def true_parameters(model: str, size: Size) -> likeltd.Parameters | likeltd.Peak
     return likeltd.PeakParameters(None, [900] * size.replicates, 0.25, 0.8, 0.07, dropin_probability=0.05)
 
 
-def write_inputs(folder: Path, model: str, size: Size, seed: int) -> None:
+def write_stains(folder: Path, model: str, size: Size, seed: int) -> None:
     rng = np.random.default_rng(seed)
     kit, population = _population(size, rng)
     amounts = 100 * 0.65 ** np.arange(size.donors)
     values = true_parameters(model, size)
     likeltd.write_simulation(folder, kit, amounts, values, population=population, stains=size.profiles, seed=seed)
+
+
+def write_inputs(folder: Path, model: str, size: Size, seed: int) -> None:
+    write_stains(folder, model, size, seed)
+    analysis, rng = likeltd.read_case_file(folder / "case.toml"), np.random.default_rng([seed, 1])
+    population, kit = analysis.population, analysis.kit
     people = likeltd.read_references(folder / "stain1-references.csv")
     people += [
         likeltd.simulate_person(f"P{n}", population, list(kit.loci), rng) for n in range(len(people), size.profiles)
@@ -64,7 +70,7 @@ def write_inputs(folder: Path, model: str, size: Size, seed: int) -> None:
     write_database(folder / "database.csv", population, 2000 * size.profiles, rng)
     header, first, *_ = (folder / "mixtures.csv").read_text().splitlines(keepends=True)
     (folder / "mixture.csv").write_text(header + first)
-    result = likeltd.completed(likeltd.read_case_file(folder / "case.toml").evaluate())
+    result = likeltd.completed(analysis.evaluate())
     result.save(folder / "result.json")
     likeltd.write_genotypes(likeltd.probabilistic_genotypes(result.defence), folder / "genotypes.csv")
 

@@ -57,8 +57,8 @@ from .report.pages import write_report as write_report
 from .studies.batches import run_batch as run_batch
 from .studies.calibration import calibration as calibration
 from .studies.completion import completed as completed
+from .studies.count_fits import with_count_fits as with_count_fits
 from .studies.inspection import inspect as inspect
-from .studies.inspection import with_count_fits as with_count_fits
 from .studies.non_contributors import with_refits as with_refits
 from .studies.rerun import rerun as rerun
 from .studies.scenarios import write_simulation as write_simulation

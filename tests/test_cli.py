@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -174,3 +175,18 @@ def test_an_export_needs_a_threshold_and_a_model_and_its_calls_read_back(write):
     assert "back stutter" in run(f"calls {command} --output calls.csv").stdout
     direct = record(f"evaluate {command} --model discrete --dropin")
     assert record("evaluate case.toml --evidence calls.csv --kit SGMPlus --dropin")["woe"] == direct["woe"]
+
+
+def test_redirected_output_is_utf_8_whatever_the_code_page():
+    Path("references.csv").write_text(Path("references.csv").read_text().replace("Suspect", "Łukasz"), "utf-8")
+    command = [sys.executable, "-m", "likeltd", "evaluate", "case.toml"]
+    done = subprocess.run(command, capture_output=True, check=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert "Weight of evidence for Łukasz" in done.stdout.decode()
+
+
+@pytest.mark.parametrize("command", ["calls", "inspect"])
+def test_commands_that_fit_nothing_do_not_wait_for_scipy(command):
+    words = [sys.executable, "-X", "importtime", "-m", "likeltd", command, "case.toml"]
+    imports = subprocess.run(words, capture_output=True, check=True, text=True).stderr
+    assert "numpy" in imports
+    assert not re.search(r"scipy\.(special|optimize)", imports)

@@ -11,7 +11,7 @@
 
 from libc.math cimport INFINITY, log
 
-from likeltd._core import interrupts
+from likeltd._core import threads
 
 # A table whose entries add up to this little has lost its precision, and counts as zero.
 cdef double VANISHED = 1e-290
@@ -103,7 +103,7 @@ cdef inline int allow_interruption(const Chains* chains, Py_ssize_t step) except
     """Small problems never reach a stride, and so never wait for the GIL."""
     if (step + 1) % chains.stride == 0:
         with gil:
-            interrupts.check()
+            threads.check_wanted()
     return 0
 
 

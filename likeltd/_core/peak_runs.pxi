@@ -43,7 +43,7 @@ cdef int prepare_peak_block(PeakBlock* block, list owner, given, int contributor
 cdef inline int pause_at(const Row* row) except -1 nogil:
     if row.moves.entries > UNINTERRUPTED:
         with gil:
-            interrupts.check()
+            threads.check_wanted()
     return 0
 
 

@@ -1,7 +1,9 @@
 """The command line: a thin layer over the API. Commands import the API only when they run."""
 
 import gc
+import io
 import os
+import sys
 from typing import Any
 
 import click
@@ -74,6 +76,8 @@ def main() -> None:
 def run() -> None:
     """The program. A small fit takes less time than starting and ending a process, so trim both."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its thread pools would only be started, never used
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Windows redirects in a code page that lacks most names' letters
+        sys.stdout.reconfigure(encoding="utf-8")
     gc.set_threshold(200_000)  # importing SciPy makes many objects and no garbage
     try:
         main(prog_name="likeltd")

@@ -14,8 +14,8 @@ from likeltd.errors import InputError
 @click.option("--output", metavar="FILE", help="Write the calls in R likeLTD's format, to edit and read back.")
 def calls(case_file: str | None, output: str | None, **settings: object) -> None:
     """List every peak that is not called present, with the reason."""
+    from likeltd._text import table
     from likeltd.formats.r_calls import calls_csv
-    from likeltd.inference.summary import table
 
     analysis = options.read_analysis(case_file, settings)
     evidence = analysis.evidence
@@ -64,8 +64,8 @@ def data(context: click.Context) -> None:
 @data.command("list")
 def list_tables() -> None:
     """Show the tables and their groups."""
+    from likeltd._text import table
     from likeltd.formats import store
-    from likeltd.inference.summary import table
 
     kept = store.stored()
     rows = [

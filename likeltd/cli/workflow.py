@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 @click.command()
 @options.case_options
-@click.option("--fit", is_flag=True, help="Also fit each plausible number of contributors, with drop-in.")
+@click.option("--fit", is_flag=True, help="Also fit each plausible number of contributors, by default with drop-in.")
 @options.relative_options
 @options.model_options
 @options.search_options
@@ -32,7 +32,8 @@ def inspect(
 ) -> None:
     """Look at the alleles before any evaluation, and see how many contributors they need."""
     from likeltd.formats.case_file import stated
-    from likeltd.studies.inspection import Inspection, with_count_fits
+    from likeltd.studies.count_fits import with_count_fits
+    from likeltd.studies.inspection import Inspection
 
     analysis = options.read_analysis(case_file, settings)
     check_outputs([json_file, csv_file, report], analysis.inputs)

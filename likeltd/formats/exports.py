@@ -150,7 +150,7 @@ def read_sample_rows(table: Table) -> Export:
     column, plan = sample_rows(table)
     groups, roles = _by_name(table, column), {}
     if (role := role_column(table.header)) is not None:
-        for line, cells in table.rows:
+        for line, cells in table:
             if header_key(cells[role]) not in _ROLES:
                 raise InputError(
                     f"line {line}: the role must be known, queried, non-contributor or empty, not {cells[role]!r}."
@@ -174,7 +174,7 @@ def read_person_columns(table: Table) -> Export:
                 locus_name(cells[0]),
                 [Peak(cells[index]) for index in columns if not is_blank(cells[index])],
             )
-            for line, cells in table.rows
+            for line, cells in table
         ]
         return merged_sample(name, loci)
 

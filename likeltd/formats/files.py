@@ -1,5 +1,6 @@
 """Reading and writing whole files."""
 
+import gc
 import gzip
 import hashlib
 import os
@@ -70,6 +71,11 @@ def check_output(path: PathLike, inputs: Iterable[PathLike]) -> None:
         raise InputError(f"Cannot write {path}: it is one of the inputs. Choose another name.")
 
 
+def check_empty(folder: Path, advice: str = "") -> None:
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(f"{folder} holds other files. Name a new or empty folder{advice}.")
+
+
 def write_bytes(path: PathLike, data: bytes, inputs: Iterable[PathLike] = (), make_folder: bool = False) -> None:
     """Write a file whole or not at all."""
     target = Path(path).resolve()
@@ -89,3 +95,15 @@ def write_bytes(path: PathLike, data: bytes, inputs: Iterable[PathLike] = (), ma
 
 def write_text(path: PathLike, text: str, inputs: Iterable[PathLike] = ()) -> None:
     write_bytes(path, text.encode(), inputs)
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Reading makes no cycles, and the collector's passes over millions of rows grow faster than the file."""
+    if running := gc.isenabled():
+        gc.disable()
+    try:
+        yield
+    finally:
+        if running:
+            gc.enable()

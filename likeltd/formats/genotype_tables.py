@@ -2,34 +2,35 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
+from itertools import chain
 
-from likeltd.formats.files import PathLike, write_text
-from likeltd.formats.sheets import Row
-from likeltd.formats.tables import Input, Layout, Table, as_csv, header_key, input_name, parse_number, read_table
+from likeltd.formats.files import PathLike, collector_paused, write_text
+from likeltd.formats.tables import Input, Layout, Table, as_csv, has_columns, input_name, parse_number, read_table
 from likeltd.profiles.alleles import Allele, parse_bin
 from likeltd.profiles.genotypes import LocusGenotypes, ProbabilisticGenotype
 from likeltd.profiles.loci import is_autosomal, locus_name
 from likeltd.profiles.origin import located
 
 _COLUMNS = ("locus", "allele1", "allele2", "prior", "posterior")
+_Row = tuple[tuple[Allele, ...] | None, float, float]
 _ALL_OTHERS = {"", "other", "others", "many", "*"}
 
 
-def _is_header(header: Row) -> bool:
-    return set(_COLUMNS) <= set(map(header_key, header))
+def _pair(*labels: str) -> tuple[Allele, ...] | None:
+    return None if _ALL_OTHERS.issuperset(map(str.lower, labels)) else tuple(map(parse_bin, labels))
 
 
 def _read(table: Table) -> list[ProbabilisticGenotype]:
-    who = table.column("contributor")
+    who, pair = table.column("contributor"), cache(_pair)
     at, first, second, prior, posterior = (table.required(key) for key in _COLUMNS)
-    rows: dict[str, dict[str, list[tuple[list[Allele] | None, float, float]]]] = defaultdict(lambda: defaultdict(list))
-    for line, cells in table.rows:
+    rows: dict[str, dict[str, list[_Row]]] = defaultdict(lambda: defaultdict(list))
+    for line, cells in table:
         with located(f"line {line}"):
             if is_autosomal(locus := locus_name(cells[at])):
-                labels = cells[first], cells[second]
-                pair = None if _ALL_OTHERS.issuperset(map(str.lower, labels)) else list(map(parse_bin, labels))
-                chances = parse_number(cells[prior], "prior"), parse_number(cells[posterior], "posterior")
-                rows["Contributor" if who is None else cells[who]][locus].append((pair, *chances))
+                alleles = pair(cells[first], cells[second])
+                row = alleles, parse_number(cells[prior], "prior"), parse_number(cells[posterior], "posterior")
+                rows["Contributor" if who is None else cells[who]][locus].append(row)
     people = []
     for name, loci in (rows or {"Contributor": {}}).items():
         tables = {}
@@ -41,21 +42,25 @@ def _read(table: Table) -> list[ProbabilisticGenotype]:
     return people
 
 
+@collector_paused()
 def read_genotypes(path: Input) -> list[ProbabilisticGenotype]:
     """One for each contributor in the file."""
-    table, read = read_table(path, [Layout(", ".join(_COLUMNS), _is_header, _read)], "probabilistic genotypes")
+    table, read = read_table(
+        path, [Layout(", ".join(_COLUMNS), has_columns(*_COLUMNS), _read)], "probabilistic genotypes"
+    )
     with located(input_name(path)):
         return read(table)
 
 
 def genotypes_csv(people: Iterable[ProbabilisticGenotype]) -> str:
-    rows = [
-        (locus, *(pair or ("other", "other")), prior, posterior, person.name)
+    label = cache(str)
+    rows = (
+        (locus, *map(label, pair or ("other", "other")), prior, posterior, person.name)
         for person in people
         for locus, table in person.loci.items()
         for pair, prior, posterior in zip(table.genotypes, table.prior.tolist(), table.posterior.tolist(), strict=True)
-    ]
-    return as_csv([(*_COLUMNS, "contributor"), *rows])
+    )
+    return as_csv(chain([(*_COLUMNS, "contributor")], rows))
 
 
 def write_genotypes(people: Iterable[ProbabilisticGenotype], path: PathLike) -> None:

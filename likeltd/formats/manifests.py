@@ -70,7 +70,7 @@ def read_manifest(path: PathLike, extra: Collection[str] = ()) -> Iterator[Entry
         check_distinct(filter(None, keys), "columns")
         checked({key: None for key in keys if key and key not in known.values()}, Settings)
         check_distinct((name.casefold() for name in table.cells(keys.index("name")) if name), "cases")
-        for line, cells in map(table.row, range(len(table.lines))):
+        for line, cells in table:
             with located(f"line {line}"):
                 given = {key: cell for key, cell in zip(keys, cells, strict=True) if cell}
                 if "" in given:

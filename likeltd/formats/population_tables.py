@@ -95,7 +95,7 @@ def _read_r(table: Table, group: str | None) -> Contents:
     found = Contents(_choose(r_groups(table), group))
     marker, allele, length = table.required(*_MARKER), table.required("allele"), table.required("bp")
     count = table.header.index(str(found.group))
-    for line, cells in table.rows:
+    for line, cells in table:
         with located(f"line {line}"):
             if is_autosomal(locus := locus_name(cells[marker])):
                 found.add(locus, cells[allele], cells[count], cells[length])
@@ -107,10 +107,10 @@ def _read_long(table: Table, group: str | None) -> Contents:
     count, size = table.column("count"), table.column("nalleles", "n")
     if of is None:
         _no_groups(group)
-    elif nameless := [line for line, cells in table.rows if not cells[of]]:
+    elif nameless := [line for line, cells in table if not cells[of]]:
         raise InputError(f"line {nameless[0]} names no population. Fill it in, or remove the row.")
     found = Contents(None if of is None else _choose(list(dict.fromkeys(table.cells(of))), group))
-    rows = [row for row in table.rows if of is None or row[1][of] == found.group]
+    rows = [row for row in table if of is None or row[1][of] == found.group]
     whole = count is not None and all(cells[count].replace(",", ".").removesuffix(".0").isdigit() for _, cells in rows)
     value = count if count is not None and whole else table.required(*_FREQUENCY, "count")
     for line, cells in rows:
@@ -138,7 +138,7 @@ def _read_wide(table: Table, group: str | None) -> Contents:
         if index != allele and name and is_autosomal(name)
         if is_known_locus(name) or any(cell[:1].isdigit() for cell in table.cells(index))
     ]
-    for line, cells in table.rows:
+    for line, cells in table:
         for index, locus in loci:
             if not is_blank(cells[index]):
                 with located(f"line {line}, {locus}"):

@@ -32,14 +32,14 @@ def _tested(columns: Mapping[str, tuple[int, ...]], cells: Row) -> dict[str, str
 
 def read_calls(table: Table, excluded: Collection[str] = (), drop_off_ladder: bool = False) -> Evidence:
     """Each replicate is an Allelic row, which an Uncertain row may follow."""
-    first_line, first = table.rows[0]
+    first_line, first = table.row(0)
     kind = next((index for index, cell in enumerate(first) if cell.lower() in ("allelic", "uncertain")), None)
     if kind is None:
         raise InputError(f"line {first_line}: no cell says Allelic or Uncertain.")
     stain, run = table.column("stain"), table.column("platerun")
     columns = locus_columns(table, kind, (kind, stain, run, table.column("profilingsystem")))
     groups: list[tuple[int, Row, list[dict[str, str]]]] = []
-    for line, cells in table.rows:
+    for line, cells in table:
         with located(f"line {line}"):
             calls = _tested({at: own for at, own in columns.alleles.items() if at not in excluded}, cells)
             if cells[kind].lower() == "allelic":

@@ -1,8 +1,7 @@
 """Read evidence, references and populations, whichever layout a file has."""
 
-import gc
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
@@ -14,7 +13,7 @@ from likeltd.errors import InputError
 from likeltd.formats import codis, exports, population_tables, r_calls, store
 from likeltd.formats.columns import MARKER_ROWS, SAMPLE_ROWS, is_sample_rows, marker_rows
 from likeltd.formats.exports import Export
-from likeltd.formats.files import PathLike, read_bytes
+from likeltd.formats.files import PathLike, collector_paused, read_bytes
 from likeltd.formats.kit_tables import read_kit
 from likeltd.formats.sheets import is_frame
 from likeltd.formats.tables import Input, Layout, Table, input_name, parse_table, read_table
@@ -40,19 +39,7 @@ _EXPORTS: Layouts[Export] = [
 _EVIDENCE: Layouts[Export | Table] = [Layout(r_calls.DESCRIPTION, r_calls.is_calls, lambda table: table), *_EXPORTS]
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Reading makes no cycles, and the collector's passes over millions of rows grow faster than the file."""
-    if running := gc.isenabled():
-        gc.disable()
-    try:
-        yield
-    finally:
-        if running:
-            gc.enable()
-
-
-@_collector_paused()
+@collector_paused()
 def _read(given: Input, layouts: Layouts[T], what: str) -> tuple[T | Export, Source | None]:
     if is_frame(given):
         table, read = read_table(given, layouts, what)
@@ -146,7 +133,7 @@ def _lopsided(sample: Sample) -> list[str]:
     return [note] if loci else []
 
 
-@_collector_paused()
+@collector_paused()
 def read_references(path: Input, exclude_loci: Names = ()) -> list[Profile]:
     """Everyone in the file. Their alleles at `exclude_loci` are not looked at."""
     export, source = _read(path, _EXPORTS, "reference profiles")

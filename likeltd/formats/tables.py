@@ -5,7 +5,6 @@ import re
 from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from io import StringIO
 from itertools import accumulate, islice, pairwise
 from typing import Generic, TextIO, TypeAlias, TypeVar
@@ -23,6 +22,7 @@ _SEPARATORS = "\t;,| "
 _TITLE_ROWS = 50
 _HEAD = 2**18
 _BLOCK_ROWS = 512
+_FORMULA = tuple("=+-@\t\r")
 _JOIN = "\0"
 _PADDING = _JOIN + " \t\n\xa0"
 
@@ -30,6 +30,11 @@ _PADDING = _JOIN + " \t\n\xa0"
 def header_key(cell: str) -> str:
     """A header without case, spaces or punctuation."""
     return re.sub(r"[\W_]", "", cell).lower()
+
+
+def has_columns(*keys: str) -> Callable[[Row], bool]:
+    """For a layout that is recognised by these headers alone."""
+    return lambda header: set(keys) <= set(map(header_key, header))
 
 
 def is_blank(cell: str) -> bool:
@@ -101,9 +106,8 @@ class Table:
         start = self._ends[index - 1] if index % _BLOCK_ROWS else 0
         return self.lines[index], self._unpack(self._blocks[index // _BLOCK_ROWS][start : self._ends[index]])
 
-    @cached_property
-    def rows(self) -> list[tuple[int, Row]]:
-        return list(map(self.row, range(len(self.lines))))
+    def __iter__(self) -> Rows:
+        return map(self.row, range(len(self.lines)))
 
     def column(self, *keys: str) -> int | None:
         return find_column(self.header, *keys)
@@ -204,8 +208,7 @@ def as_csv(rows: Iterable[Iterable[object]]) -> str:
     """Text that a spreadsheet would take for a formula gets an apostrophe in front."""
     out = StringIO()
     csv.writer(out, lineterminator="\n").writerows(
-        [f"'{cell}" if isinstance(cell, str) and cell.startswith(tuple("=+-@\t\r")) else cell for cell in row]
-        for row in rows
+        [f"'{cell}" if isinstance(cell, str) and cell.startswith(_FORMULA) else cell for cell in row] for row in rows
     )
     return out.getvalue()
 

@@ -20,7 +20,7 @@ from likeltd.formats.kit_tables import read_kit
 from likeltd.formats.readers import read_evidence, read_population, read_references
 from likeltd.genetics.relatives import Relative
 from likeltd.inference.evaluation import evaluate
-from likeltd.inference.fitting import Progress
+from likeltd.inference.findings import Progress
 from likeltd.inference.results import Result
 from likeltd.models.explanation import fewest_unknowns
 from likeltd.models.hypotheses import Hypothesis, chosen_model, defence_hypothesis, prosecution_hypothesis

@@ -1,21 +1,21 @@
 """Local maximisation with SciPy's L-BFGS-B, from many starts at once."""
 
 import math
-import os
 import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
+from importlib import import_module
 from queue import Empty, SimpleQueue
 from typing import Any
 
 import numpy as np
-from scipy.optimize import fmin_l_bfgs_b
+import scipy
 from threadpoolctl import ThreadpoolController
 
-from likeltd._core import interrupts
 from likeltd._core.layout import Floats
+from likeltd._core.threads import check_wanted, map_on_threads
 from likeltd.models.protocols import Objective, Surface
 
 ROUGH = 1e-5
@@ -33,8 +33,9 @@ class Summit:
     """The natural log of the penalised likelihood."""
 
 
-def available_threads() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+def load_optimiser() -> None:
+    """SciPy takes longer to load than a small fit takes, so commands that fit nothing go without it."""
+    import_module("scipy.optimize")
 
 
 class _SingleThreadedBlas:
@@ -48,6 +49,7 @@ class _SingleThreadedBlas:
 
     @contextmanager
     def __call__(self) -> Iterator[None]:
+        load_optimiser()  # it brings a BLAS of its own
         with self._lock:
             if not self._users:
                 self._limit = self._controller().limit(limits=1, user_api="blas")
@@ -86,7 +88,7 @@ class Climber:
         climb = partial(self._climb, tolerance=tolerance)
         if self._threads == 1 or len(starts) < 2:
             return self._collect(map(climb, starts))
-        with closing(interrupts.map_on_threads(climb, starts, self._threads)) as climbs:
+        with closing(map_on_threads(climb, starts, self._threads)) as climbs:
             return self._collect(climbs)
 
     def _collect(self, climbs: Iterable[tuple[Summit, int]]) -> list[Summit]:
@@ -109,7 +111,7 @@ class Climber:
 
         def value(x: Floats) -> float:
             nonlocal best, lowest
-            interrupts.check()
+            check_wanted()
             depth = objective(x, gradient)
             if not depth < _CLIFF:
                 gradient[:] = 0
@@ -118,7 +120,7 @@ class Climber:
                 best, lowest = x, depth
             return depth + offset
 
-        info = fmin_l_bfgs_b(
+        info = scipy.optimize.fmin_l_bfgs_b(
             value,
             start,
             fprime=lambda _: gradient.copy(),

@@ -9,16 +9,17 @@ from likeltd._values import listing
 from likeltd.errors import HypothesisError, InputError
 from likeltd.genetics.frequencies import frequency_notes
 from likeltd.genetics.relatives import RECOMBINATION
-from likeltd.inference.findings import Search
+from likeltd.inference.climbing import load_optimiser
+from likeltd.inference.findings import Progress, Search
 from likeltd.inference.fit_check import check_fit
-from likeltd.inference.fitting import Progress, fit_together
+from likeltd.inference.fitting import fit_together
 from likeltd.inference.likelihoods import impossible, likelihood
 from likeltd.inference.results import Individual, Likelihood, Result
 from likeltd.inference.summary import check_text
 from likeltd.models.catalogue import shortfalls
+from likeltd.models.disputes import check_comparable, disputed, individual_hypotheses, with_disputed_queried
 from likeltd.models.explanation import describe
-from likeltd.models.hypotheses import Hypothesis, check_comparable, disputed, with_disputed_queried
-from likeltd.models.individuals import individual_hypotheses
+from likeltd.models.hypotheses import Hypothesis
 from likeltd.models.ladders import log10_inverse_match_probability
 from likeltd.models.parameters import AnyParameters, given_values
 
@@ -47,6 +48,7 @@ def evaluate(
     check_comparable(prosecution, defence)
     prosecution, defence = with_disputed_queried(prosecution, defence)
     people = disputed(prosecution, defence)
+    load_optimiser()
     started = time.perf_counter()
     result = weigh(prosecution, defence, parameters, search, threads, progress)
     if len(people) < 2:

@@ -1,13 +1,16 @@
 """The parts of a result: how the search went, and what was found beside the likelihoods."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import ClassVar, TypeAlias
 
 from likeltd import limits
 from likeltd._values import assign, one_of, whole_number
 from likeltd.models.protocols import BACKENDS
+
+Progress: TypeAlias = Callable[[int, int], None]
+"""Called with the work done and the work planned so far."""
 
 METHODS = ("gradient", "annealing")
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy.special import gammaincc, gammaln, smirnov
+import scipy
 
 from likeltd._core.layout import Floats
 from likeltd._reference.problem import PeakLocus
@@ -41,19 +41,23 @@ def _peak(
     odds, decay = dropin
     shaped = shapes > 0
     a = np.where(shaped, shapes, 1)
-    own = (a - 1) * np.log(height) - height / scale - a * np.log(scale) - gammaln(a)
+    own = (a - 1) * np.log(height) - height / scale - a * np.log(scale) - scipy.special.gammaln(a)
     own[~shaped] = np.log(odds * decay) - decay * (height - threshold) if odds else 0
     others = weights - own
     kept = others > others.max() - 50
     chances, a, shaped = np.exp(others[kept] - others.max()), a[kept], shaped[kept]
-    seen = chances @ np.where(shaped, gammaincc(a, threshold / scale), odds)
-    higher = chances @ np.where(shaped, gammaincc(a, height / scale), odds * np.exp(-decay * (height - threshold)))
-    mean = chances @ np.where(shaped, a * scale * gammaincc(a + 1, threshold / scale), odds * (threshold + 1 / decay))
+    seen = chances @ np.where(shaped, scipy.special.gammaincc(a, threshold / scale), odds)
+    higher = chances @ np.where(
+        shaped, scipy.special.gammaincc(a, height / scale), odds * np.exp(-decay * (height - threshold))
+    )
+    mean = chances @ np.where(
+        shaped, a * scale * scipy.special.gammaincc(a + 1, threshold / scale), odds * (threshold + 1 / decay)
+    )
     if not seen:
         return threshold, 1.0, 0.0
     # Heights are read to whole RFU, so a peak right at the threshold is not infinitely low.
     step = chances @ np.where(
-        shaped, gammaincc(a, (height + 0.5) / scale), odds * np.exp(-decay * (height + 0.5 - threshold))
+        shaped, scipy.special.gammaincc(a, (height + 0.5) / scale), odds * np.exp(-decay * (height + 0.5 - threshold))
     )
     return float(mean / seen), float(max(1 - step / seen, 0)), float(higher / seen)
 
@@ -99,5 +103,6 @@ def check_fit(likelihood: Likelihood) -> FitCheck:
     # Kolmogorov and Smirnov's test that the probabilities are uniform.
     gaps = np.arange(1, len(peaks) + 1) / len(peaks) - np.sort([peak.lower for peak in peaks])
     return FitCheck(
-        tuple(peaks), min(2 * float(smirnov(len(peaks), max(gaps.max(), 1 / len(peaks) - gaps.min()))), 1.0)
+        tuple(peaks),
+        min(2 * float(scipy.special.smirnov(len(peaks), max(gaps.max(), 1 / len(peaks) - gaps.min()))), 1.0),
     )

@@ -1,27 +1,22 @@
 """Fit hypotheses: find the parameters that maximise each one's penalised likelihood."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import product
-from typing import TypeAlias
 
 import numpy as np
 
-from likeltd import limits
-from likeltd._values import whole_number
+from likeltd._core.threads import thread_count
 from likeltd.errors import HypothesisError
 from likeltd.inference.annealing import anneal
-from likeltd.inference.climbing import Climber, available_threads, single_threaded_blas
-from likeltd.inference.findings import Convergence, Search
+from likeltd.inference.climbing import Climber, single_threaded_blas
+from likeltd.inference.findings import Convergence, Progress, Search
 from likeltd.inference.likelihoods import likelihood_at
 from likeltd.inference.maximising import AGREEING, SAME_PEAK, Maximiser
 from likeltd.inference.results import Likelihood
 from likeltd.models.catalogue import shortfalls, surfaces
 from likeltd.models.explanation import describe
 from likeltd.models.hypotheses import Hypothesis
-
-Progress: TypeAlias = Callable[[int, int], None]
-"""Called with the work done and the work planned so far."""
 
 CONTENDING = 6 * math.log(10)
 """Of a hypothesis's several surfaces, those whose first climbs end this close to the best are searched in full."""
@@ -40,13 +35,6 @@ def fit(
     if found := shortfalls(hypothesis):
         raise HypothesisError(describe(hypothesis, found))
     return fit_together([hypothesis], Search(seed, backend), threads, progress)[0]
-
-
-def thread_count(threads: int | None, what: str = "threads") -> int:
-    if threads is None:
-        return available_threads()
-    limits.check(whole_number(threads, what, 1), limits.THREADS, what)
-    return threads
 
 
 def fit_together(

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, reduce
+from itertools import combinations_with_replacement
 from typing import TypeAlias
 
 import numpy as np
@@ -108,7 +109,7 @@ def probabilistic_genotypes(likelihood: Likelihood) -> tuple[ProbabilisticGenoty
             )
             for axis, at in enumerate(loci):
                 ladder, others = at.tables.ladder, tuple({0, len(loci) - 1} - {axis})
-                pairs = [(a, b) for index, a in enumerate(ladder.alleles) for b in ladder.alleles[index:]]
+                pairs = combinations_with_replacement(ladder.alleles, 2)
                 marginals = np.sum(prior, others), np.sum(posterior, others)
                 tables[ladder.locus] = LocusGenotypes(pairs, *marginals, at.tables.stand_in)
             if len(loci) == 2:

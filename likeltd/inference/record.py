@@ -241,6 +241,11 @@ def plain(value: object) -> Any:
     return msgspec.json.decode(msgspec.json.encode(value, enc_hook=_simple))
 
 
+def document(**values: object) -> dict[str, Any]:
+    """Anything other than a result that is saved as JSON."""
+    return dict(plain({"format_version": FORMAT_VERSION, **values}))
+
+
 def to_json(value: object) -> str:
     return json.dumps(plain(value), indent=2, allow_nan=False) + "\n"
 

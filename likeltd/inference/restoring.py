@@ -81,6 +81,8 @@ def restored(record: ResultRecord) -> Result:
 
 
 def read_record(path: PathLike) -> ResultRecord:
+    if isinstance(path, Result):
+        raise InputError("Give the name of a saved result, not the result itself. Save it first, with result.save.")
     with located(str(path)):
         try:
             document = msgspec.json.decode(open_text(read_bytes(path)[0]).read(), type=dict[str, Any])

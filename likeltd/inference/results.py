@@ -12,7 +12,8 @@ from likeltd._version import __version__
 from likeltd.formats.files import PathLike, write_text
 from likeltd.inference import record, summary
 from likeltd.inference.findings import Convergence, ErrorRate, FitCheck, LikelyGenotypes, Refits, Search
-from likeltd.models.hypotheses import Hypothesis, disputed
+from likeltd.models.disputes import disputed
+from likeltd.models.hypotheses import Hypothesis
 from likeltd.models.parameters import AnyParameters
 from likeltd.profiles.case import Case
 

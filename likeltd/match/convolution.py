@@ -8,10 +8,9 @@ import numpy as np
 
 from likeltd import _core, limits
 from likeltd._core.automaton import Integers
-from likeltd._core.interrupts import map_on_threads
 from likeltd._core.layout import Floats
+from likeltd._core.threads import available_threads, map_on_threads
 from likeltd.errors import LimitError
-from likeltd.inference.climbing import available_threads
 
 Rounding: TypeAlias = Literal["nearest", "down", "up"]
 

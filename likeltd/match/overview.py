@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from typing import Any
 
+from likeltd import _text
 from likeltd.inference import record, summary
 from likeltd.inference.findings import Bracket
 from likeltd.match.distributions import Distribution
@@ -37,7 +38,6 @@ class Overview:
 
     def to_dict(self) -> dict[str, Any]:
         found = {
-            "format_version": record.FORMAT_VERSION,
             "person": self.person,
             "strength": self.strength,
             "error_rate": self.error_rate and asdict(self.error_rate),
@@ -53,20 +53,20 @@ class Overview:
                 for one in self.contributors
             },
         }
-        return dict(record.plain(found))
+        return record.document(**found)
 
     def __repr__(self) -> str:
         rows = [
-            (one.genotype.name, label, *(summary.bans(value) for value in (of.mean, *map(of.quantile, _QUANTILES))))
+            (one.genotype.name, label, *(_text.bans(value) for value in (of.mean, *map(of.quantile, _QUANTILES))))
             for one in self.contributors
             for label, of in (("Non-contributor", one.non_contributor), ("Contributor (mean = KL)", one.contributor))
         ]
-        text = summary.table(rows, ("Genotype", "Strength in bans of a", "Mean", "1%", "Median", "99%"), left=2)
+        text = _text.table(rows, ("Genotype", "Strength in bans of a", "Mean", "1%", "Median", "99%"), left=2)
         if self.error_rate is None:
             return text
         whose = f" ({self.person})" if self.person else ""
         rate = summary.rate_text(self.error_rate, len(self.contributors))
-        return f"{text}\n\nMatch strength: {summary.bans(self.strength)} bans{whose}\n{rate}"
+        return f"{text}\n\nMatch strength: {_text.bans(self.strength)} bans{whose}\n{rate}"
 
 
 def _notes(genotypes: Sequence[ProbabilisticGenotype], person: Profile) -> tuple[str, ...]:

@@ -7,19 +7,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from likeltd import _core, limits
+from likeltd import _core, _text, limits
 from likeltd._core.layout import Floats
 from likeltd._values import counted, listing, whole_number
 from likeltd.errors import InputError
-from likeltd.inference import record, summary
+from likeltd.inference import record
 from likeltd.inference.evaluation import evaluate, stain_notes
-from likeltd.inference.findings import Search
-from likeltd.inference.fitting import Progress, fit
+from likeltd.inference.findings import Progress, Search
+from likeltd.inference.fitting import fit
 from likeltd.inference.posteriors import probabilistic_genotypes
 from likeltd.inference.results import Likelihood, Result
 from likeltd.match.distributions import USUAL_FLOOR
 from likeltd.match.strengths import match_strength
-from likeltd.models.hypotheses import Hypothesis, with_queried
+from likeltd.models.disputes import with_queried
+from likeltd.models.hypotheses import Hypothesis
 from likeltd.profiles.database import Database
 from likeltd.profiles.genotypes import ProbabilisticGenotype
 from likeltd.profiles.references import Profile
@@ -64,7 +65,7 @@ class SearchResult:
             "fit": record.side_record(self.fit),
             "population": self.fit.hypothesis.case.population.label,
         }
-        return dict(record.plain({"format_version": record.FORMAT_VERSION, **vars(self), **own}))
+        return record.document(**vars(self) | own)
 
     def rows(self) -> list[tuple[object, ...]]:
         headers = "Profile", "Contributor", "Loci", "Mismatches", "Strength", "Expected by chance", "WoE"
@@ -93,10 +94,10 @@ class SearchResult:
         sections = [
             f"{counted(self.profiles, 'profile')} searched against {self.fit.hypothesis}\n"
             f"Population: {self.fit.hypothesis.case.population.label}",
-            summary.figures(headers, rows, left=2),
+            _text.figures(headers, rows, left=2),
             "Strength holds the stain's parameters fixed; the WoE refits them for that person. Both are in bans.\n"
             "A mismatch is a locus under -2 bans. It counts in full in the strength, but only as -2 in the order.",
-            summary.paragraphs("WARNING", self.warnings),
+            _text.paragraphs("WARNING", self.warnings),
         ]
         return "\n\n".join(filter(None, sections))
 

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, reduce
+from itertools import combinations_with_replacement
 
 import numpy as np
 
@@ -149,7 +150,7 @@ def with_prior(
         seen = ((alleles.index(own[0]), alleles.index(own[1])),) if own else ()
         genetics = Genetics(tuple(share / total for share in shares.values()), fst, "full", (), seen, ())
         prior = genotype_prior(genetics)[np.triu_indices(len(alleles))]
-        pairs = [(a, b) for index, a in enumerate(alleles) for b in alleles[index:]]
+        pairs = list(combinations_with_replacement(alleles, 2))
         posterior = prior * 10 ** np.array([table.strength(pair) for pair in pairs])
         loci[locus] = LocusGenotypes(pairs, prior, posterior / posterior.sum(), table.stand_in)
     return ProbabilisticGenotype(genotype.name, loci)

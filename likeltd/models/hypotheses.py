@@ -18,9 +18,6 @@ from likeltd.models.parameters import (
     parameters_for,
 )
 from likeltd.profiles.case import Case
-from likeltd.profiles.references import Profile
-
-SHARED_SETTINGS = ("model", "fst", "adj", "min_frequency", "coancestry", "linkage", "penalties", "pooling")
 
 
 def chosen_model(case: Case, model: str | None) -> str:
@@ -162,6 +159,11 @@ class Hypothesis:
         return f"<Hypothesis: {self}>"
 
 
+def with_fixed(hypothesis: Hypothesis, **values: object) -> Hypothesis:
+    """The same hypothesis, with these parameters fixed too."""
+    return replace(hypothesis, fixed=parameters_for(hypothesis.model, given_values(hypothesis.fixed) | values))
+
+
 class Options(TypedDict, total=False):
     model: str
     dropin: bool
@@ -183,11 +185,7 @@ def _standard(
     if not case.queried:
         raise InputError(f"Nobody is queried. Name one of the references as queried: {listing(case.references)}.")
     hypothesis = Hypothesis(case, tuple(contributors), unknowns, **options)
-    if power is None:
-        return hypothesis
-    return replace(
-        hypothesis, fixed=parameters_for(hypothesis.model, given_values(hypothesis.fixed) | {"power": power})
-    )
+    return hypothesis if power is None else with_fixed(hypothesis, power=power)
 
 
 def prosecution_hypothesis(
@@ -225,41 +223,3 @@ def stain_hypothesis(case: Case, contributors: int, **options: Unpack[Options]) 
     unknowns = whole_number(contributors, "The number of contributors", len(case.known)) - len(case.known)
     unqueried = case.with_roles(known=case.known, non_contributors=case.non_contributors) if case.queried else case
     return Hypothesis(unqueried, case.known, unknowns, **options)
-
-
-def with_queried(stain: Hypothesis, person: Profile) -> tuple[Hypothesis, Hypothesis]:
-    """The two hypotheses on whether this person is one of the stain's unknowns, at the loci where they are typed."""
-    untyped = [locus for locus in stain.case.loci if locus not in person.genotypes]
-    case = stain.case.with_profile(person, queried=True, exclude_loci=untyped)
-    defence = replace(stain, case=case)
-    return replace(defence, contributors=(person.name, *stain.contributors), unknowns=stain.unknowns - 1), defence
-
-
-def check_comparable(prosecution: Hypothesis, defence: Hypothesis) -> None:
-    """A likelihood ratio means something only if both sides share the data and the settings."""
-    if prosecution.case != defence.case:
-        raise InputError("The two hypotheses must be built on the same case: loci, people and population.")
-    for name in SHARED_SETTINGS:
-        ours, theirs = getattr(prosecution, name), getattr(defence, name)
-        if ours != theirs:
-            raise InputError(f"The two hypotheses must share {name}, but they have {ours} and {theirs}.")
-    if not disputed(prosecution, defence) and disputed(defence, prosecution):
-        raise InputError(
-            f"Only the defence hypothesis has {listing(disputed(defence, prosecution))} as a contributor. "
-            "Give the prosecution's hypothesis first."
-        )
-
-
-def with_disputed_queried(prosecution: Hypothesis, defence: Hypothesis) -> tuple[Hypothesis, Hypothesis]:
-    """The sampling adjustment and coancestry protect whoever is disputed, whatever role their file gave them."""
-    case, people = prosecution.case, disputed(prosecution, defence)
-    if not people or set(people) == set(case.queried):
-        return prosecution, defence
-    known = [name for name in case.queried + case.known if name not in people]
-    recast = case.with_roles(queried=people, known=known, non_contributors=case.non_contributors)
-    return replace(prosecution, case=recast), replace(defence, case=recast)
-
-
-def disputed(prosecution: Hypothesis, defence: Hypothesis) -> tuple[str, ...]:
-    """The profiled people who contribute under the first hypothesis only."""
-    return tuple(name for name in prosecution.contributors if name not in defence.contributors)

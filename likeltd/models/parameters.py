@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, TypeAlias
 
-from scipy.special import expit, logit
+import scipy
 
 from likeltd._values import FrozenMap, assign, listing, number
 from likeltd.errors import InputError
@@ -104,8 +104,8 @@ class Parameters:
         odds = for_replicates(self.dropout_log_odds, replicates, "dropout_log_odds")
         for index, (chance, given) in enumerate(zip(chances, odds, strict=True)):
             if chance is not None and given is None:
-                odds[index] = float(logit(chance))
-            elif chance is not None and given is not None and not math.isclose(chance, expit(given)):
+                odds[index] = float(scipy.special.logit(chance))
+            elif chance is not None and given is not None and not math.isclose(chance, scipy.special.expit(given)):
                 raise InputError("dropout and dropout_log_odds disagree. Give just one of them.")
         return odds
 

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from itertools import chain, compress
 from typing import TypeAlias
 
 import numpy as np
@@ -13,7 +14,7 @@ from likeltd import limits
 from likeltd._core.layout import Floats
 from likeltd._values import FrozenMap, assign, whole_number
 from likeltd.errors import InputError
-from likeltd.profiles.alleles import Allele, parse_bin
+from likeltd.profiles.alleles import Allele, AlleleLike, parse_bin
 from likeltd.profiles.loci import locus_name
 from likeltd.profiles.origin import checked_name, located
 from likeltd.profiles.references import Profile
@@ -57,12 +58,12 @@ class LocusGenotypes:
 
     def __init__(
         self,
-        genotypes: Iterable[Sequence[Allele | str | float] | None],
+        genotypes: Iterable[Sequence[AlleleLike] | None],
         prior: ArrayLike,
         posterior: ArrayLike,
         stand_in: Allele | None = None,
     ) -> None:
-        pairs = tuple(None if pair is None else _ordered(*map(parse_bin, pair)) for pair in genotypes)
+        pairs = tuple(None if pair is None else _ordered(*pair) for pair in genotypes)
         assign(self, genotypes=pairs, stand_in=stand_in)
         if len(self._places) < len(pairs):
             repeated = next(pair for index, pair in enumerate(pairs) if self._places[pair] != index)
@@ -82,7 +83,7 @@ class LocusGenotypes:
 
     @cached_property
     def alleles(self) -> frozenset[Allele]:
-        return frozenset(a for pair, p in zip(self.genotypes, self.prior, strict=True) if pair and p for a in pair)
+        return frozenset(chain.from_iterable(filter(None, compress(self.genotypes, self.prior.tolist()))))
 
     @cached_property
     def strengths(self) -> Floats:
@@ -118,10 +119,12 @@ class LocusGenotypes:
         return "; ".join(f"{pair_text(pair)} ({chance:.3f})" for pair, chance in self.most_likely(3))
 
 
-def _ordered(*alleles: Allele) -> AllelePair:
-    if len(alleles) != 2:
-        raise InputError(f"a genotype has two alleles, not {len(alleles)}.")
-    return min(alleles), max(alleles)
+@lru_cache(maxsize=2**15, typed=True)  # every locus and contributor has much the same pairs
+def _ordered(*labels: AlleleLike) -> AllelePair:
+    if len(labels) != 2:
+        raise InputError(f"a genotype has two alleles, not {len(labels)}.")
+    first, second = sorted(map(parse_bin, labels))
+    return first, second
 
 
 @dataclass(frozen=True, eq=False, repr=False)

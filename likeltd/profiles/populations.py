@@ -31,6 +31,10 @@ def _by_allele(table: Mapping[str, Mapping[Any, float]], what: str) -> FrozenMap
     return by_locus(loci)
 
 
+def labelled(name: str, synthetic: bool) -> str:
+    return f"{name} (synthetic: not for casework)" if synthetic else name
+
+
 def _sums_to(values: Mapping[Allele, float], whole: float) -> bool:
     return abs(sum(values.values()) / whole - 1) <= SUM_TOLERANCE + 1e-12
 
@@ -98,7 +102,7 @@ class Population:
 
     @property
     def label(self) -> str:
-        return self.name + (" (synthetic: not for casework)" if self.synthetic else "")
+        return labelled(self.name, self.synthetic)
 
     def total(self, locus: str) -> float:
         """What the frequencies at a locus add up to, as a fraction. It is an error if that is far from 1."""

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import threading
 from collections.abc import Callable
 from functools import cache, partial, reduce
 from io import BytesIO
@@ -13,19 +14,21 @@ import matplotlib
 from markupsafe import Markup
 from matplotlib.figure import Figure
 
+from likeltd import _text
 from likeltd._version import __version__
 from likeltd.errors import InputError
 from likeltd.formats.files import PathLike, write_text
-from likeltd.inference import summary
 from likeltd.inference.results import Result
 from likeltd.report import plots, profile_plot, wording
 from likeltd.studies import inspection
 from likeltd.studies.completion import completed
 from likeltd.studies.inspection import Inspection
-from likeltd.studies.validation import Study
+from likeltd.studies.trials import Study
 
 _STYLE = {"font.size": 8, "svg.hashsalt": "likeltd", "font.family": "DejaVu Sans"}
 _LOCI_IN_A_FIGURE = 12
+_DRAWING = threading.Lock()
+"""Matplotlib's settings and fonts are shared by all threads."""
 
 
 def _scientific(text: str) -> Markup:
@@ -38,8 +41,8 @@ def _scientific(text: str) -> Markup:
 
 
 _FORMATS: dict[str, Callable[[Any], str]] = {
-    "ratio": lambda log10: _scientific(summary.power_of_ten(abs(log10))),
-    "bound": lambda value: _scientific(summary.upper_bound(value)),
+    "ratio": lambda log10: _scientific(_text.power_of_ten(abs(log10))),
+    "bound": lambda value: _scientific(_text.upper_bound(value)),
     "small": lambda value: _scientific(f"{value:.3g}"),
 }
 
@@ -52,7 +55,7 @@ def _figure_of(record: dict[str, Any], *path: str | int, style: str = "z.3f") ->
 
 
 def _image(draw: Callable[[Figure], object], width: float, height: float) -> str:
-    with matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
+    with _DRAWING, matplotlib.rc_context(_STYLE):  # type: ignore[arg-type]
         figure, out = Figure((width, height), layout="constrained"), BytesIO()
         draw(figure)
         figure.savefig(out, format="svg", metadata={"Date": None, "Creator": None, "Format": None, "Type": None})

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import scipy
 from matplotlib.axes import Axes
-from scipy.special import expit, logit
 
 from likeltd._core.layout import Floats
 from likeltd._reference.problem import Penalties
@@ -19,7 +19,7 @@ from likeltd.profiles.evidence import Evidence, Replicate
 from likeltd.profiles.populations import Population
 from likeltd.profiles.references import Profile
 from likeltd.studies.calibration import recalibrated
-from likeltd.studies.validation import Study
+from likeltd.studies.trials import Study
 
 if TYPE_CHECKING:
     from likeltd.match.distributions import Distribution
@@ -150,7 +150,7 @@ def dropout_against_dose(
     ax = _axes(ax, xlabel="Dropout of a unit dose, D(1)", ylabel="Dropout of dose k, D(k)")
     unit = np.linspace(0, 1, 201)
     for dose in doses:
-        ax.plot(unit, expit(power * np.log(dose) + logit(unit)), label=f"k = {dose:g}")
+        ax.plot(unit, scipy.special.expit(power * np.log(dose) + scipy.special.logit(unit)), label=f"k = {dose:g}")
     ax.legend(frameon=False)
     return ax
 

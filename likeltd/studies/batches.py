@@ -19,11 +19,11 @@ from likeltd._version import __version__
 from likeltd.errors import InputError, LikeltdError
 from likeltd.formats import store
 from likeltd.formats.case_file import read_settings, with_paths_beside
-from likeltd.formats.files import PathLike, file_digest, reading, write_bytes, write_text
+from likeltd.formats.files import PathLike, check_empty, file_digest, reading, write_bytes, write_text
 from likeltd.formats.manifests import read_manifest
 from likeltd.formats.tables import as_csv
 from likeltd.inference.analysis import Analysis
-from likeltd.inference.fitting import Progress
+from likeltd.inference.findings import Progress
 from likeltd.studies.completion import completed
 from likeltd.studies.parallel import as_finished
 from likeltd.studies.simulation import simulate_person
@@ -168,8 +168,7 @@ def run_jobs(
 ) -> Batch:
     folder, jobs = Path(folder), list(jobs)
     if not (folder / _JOURNAL).exists():
-        if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-            raise InputError(f"{folder} holds other files. Name a new or empty folder, or one of an earlier run.")
+        check_empty(folder, ", or one of an earlier run")
         write_bytes(folder / _JOURNAL, b"", make_folder=True)
     outcomes, fingerprint = _journal(folder), _Fingerprints()
     resumed = done = 0

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import isotonic_regression, minimize
-from scipy.special import expit, logit
+import scipy
 
 from likeltd._core.layout import Floats
 
@@ -43,8 +42,8 @@ def recalibrated(donors: Sequence[float], others: Sequence[float]) -> tuple[Floa
     """The distinct WoEs in order, and the WoE that the data support at each (pool adjacent violators)."""
     woes, is_donor = _pooled(donors, others)
     values, place, counts = np.unique(woes, return_inverse=True, return_counts=True)
-    shares = isotonic_regression(np.bincount(place, is_donor) / counts, weights=counts).x.clip(0, 1)
-    return values, (logit(shares) - math.log(len(donors) / len(others))) / _BAN
+    shares = scipy.optimize.isotonic_regression(np.bincount(place, is_donor) / counts, weights=counts).x.clip(0, 1)
+    return values, (scipy.special.logit(shares) - math.log(len(donors) / len(others))) / _BAN
 
 
 def calibration(donors: Sequence[float], others: Sequence[float]) -> Calibration:
@@ -58,9 +57,9 @@ def calibration(donors: Sequence[float], others: Sequence[float]) -> Calibration
 
     def cost(line: Floats) -> tuple[float, Floats]:
         odds = design @ line + prior
-        return float((np.logaddexp(0, odds) - is_donor * odds).sum()), design.T @ (expit(odds) - is_donor)
+        return float((np.logaddexp(0, odds) - is_donor * odds).sum()), design.T @ (scipy.special.expit(odds) - is_donor)
 
-    line = minimize(cost, np.array([1.0, 0.0]), jac=True).x
-    chances = expit(design @ line + prior)
+    line = scipy.optimize.minimize(cost, np.array([1.0, 0.0]), jac=True).x
+    chances = scipy.special.expit(design @ line + prior)
     errors = np.sqrt(np.diag(np.linalg.pinv(design.T * (chances * (1 - chances)) @ design)))
     return Calibration(*costs, float(line[0]), float(errors[0]), float(line[1]), float(errors[1]))

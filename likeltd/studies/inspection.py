@@ -2,17 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from likeltd import limits
+from likeltd import _text
 from likeltd._values import counted
-from likeltd.errors import HypothesisError, InputError, LimitError
-from likeltd.inference import record, summary
-from likeltd.inference.evaluation import evaluate
-from likeltd.inference.fitting import fit
+from likeltd.inference import record
 from likeltd.models.explanation import fewest_unknowns, unexplained
-from likeltd.models.hypotheses import defence_hypothesis, prosecution_hypothesis, stain_hypothesis
 from likeltd.profiles.alleles import Allele
 from likeltd.profiles.case import Case
 
@@ -141,7 +137,7 @@ class Inspection:
                 one.contributors,
                 one.unknowns,
                 "yes" if one.dropin else "no",
-                *map(summary.bans, (one.prosecution, one.defence, one.woe)),
+                *map(_text.bans, (one.prosecution, one.defence, one.woe)),
                 one.status,
             ]
             for one in self.fits
@@ -175,7 +171,6 @@ class Inspection:
             return {at: {str(allele): mark for allele, mark in marks.items()} for at, marks in loci.items()}
 
         found = {
-            "format_version": record.FORMAT_VERSION,
             "references": {name: labelled(self.alleles(name)) for name in self.people},
             "unexplained": labelled(self.unexplained),
             "rare": [{"locus": at, "allele": str(allele), "frequency": share} for at, allele, share in self.rare],
@@ -184,7 +179,7 @@ class Inspection:
             "population": self.case.population.label,
             "notes": self.notes,
         }
-        return dict(record.plain(found))
+        return record.document(**found)
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -192,7 +187,7 @@ class Inspection:
 
     def __repr__(self) -> str:
         tables = [
-            f"{title}\n{summary.table(rows, headers, left=len(headers))}"
+            f"{title}\n{_text.table(rows, headers, left=len(headers))}"
             for title, headers, rows in self.sections()
             if rows
         ]
@@ -202,50 +197,3 @@ class Inspection:
 def inspect(case: Case) -> Inspection:
     """Whose alleles are in the stain, and how many people it takes. Nothing is fitted."""
     return Inspection(case)
-
-
-def _count_fit(
-    case: Case, unknowns: int, options: dict[str, Any], relative: dict[str, Any], search: dict[str, Any]
-) -> CountFit:
-    total = unknowns + len(case.queried + case.known)
-    if not case.queried:
-        found = fit(stain_hypothesis(case, total, **options), **search)
-        return CountFit(
-            total,
-            unknowns,
-            options["dropin"],
-            None,
-            found.log10_likelihood,
-            None,
-            "ok" if found.converged else "not converged",
-        )
-    sides = prosecution_hypothesis(case, unknowns, **options), defence_hypothesis(case, unknowns, **relative, **options)
-    result = evaluate(*sides, **search)
-    figures = result.prosecution.log10_likelihood, result.defence.log10_likelihood, result.woe
-    return CountFit(total, unknowns, options["dropin"], *figures, result.status)
-
-
-def with_count_fits(
-    inspection: Inspection,
-    options: Mapping[str, Any] | None = None,
-    relative: Mapping[str, Any] | None = None,
-    **search: Any,
-) -> Inspection:
-    """Fit each suggested number of contributors, one fewer and one more.
-
-    `options` and `relative` are keyword arguments of the hypotheses, and `search` those of `evaluate`. All
-    the fits have drop-in unless `options` says otherwise, so that their likelihoods can be compared.
-    """
-    case, counts = inspection.case, [one.unknowns for one in inspection.suggestions]
-    if len(case.queried) > 1:
-        raise InputError("Fits by number of contributors take one queried person, or none.")
-    fits, options = [], {"dropin": True, **(options or {})}
-    for unknowns in range(max(counts[0] - 1, not inspection.contributors), min(counts[-1] + 1, limits.UNPROFILED) + 1):
-        try:
-            fits.append(_count_fit(case, unknowns, options, dict(relative or {}), search))
-        except (HypothesisError, LimitError) as error:
-            status = "past the limit" if isinstance(error, LimitError) else "too few people"
-            fits.append(
-                CountFit(unknowns + len(inspection.contributors), unknowns, options["dropin"], None, None, None, status)
-            )
-    return replace(inspection, fits=tuple(fits))

@@ -9,8 +9,7 @@ from likeltd import limits
 from likeltd._values import whole_number
 from likeltd.errors import HypothesisError, InputError
 from likeltd.inference.evaluation import evaluate
-from likeltd.inference.findings import Refits, Search
-from likeltd.inference.fitting import Progress
+from likeltd.inference.findings import Progress, Refits, Search
 from likeltd.inference.results import Result
 from likeltd.models.hypotheses import Hypothesis
 from likeltd.studies.parallel import as_finished

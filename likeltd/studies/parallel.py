@@ -9,9 +9,8 @@ from itertools import islice
 from typing import TypeVar
 
 from likeltd import limits
-from likeltd._core.interrupts import WAKING_SECONDS
+from likeltd._core.threads import WAKING_SECONDS, thread_count
 from likeltd.errors import InputError
-from likeltd.inference.fitting import thread_count
 
 T = TypeVar("T")
 R = TypeVar("R")

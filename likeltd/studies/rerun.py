@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
+from likeltd import _text
 from likeltd.errors import InputError
 from likeltd.formats.files import PathLike, file_digest
-from likeltd.inference import summary
 from likeltd.inference.evaluation import evaluate, weigh
-from likeltd.inference.fitting import Progress
+from likeltd.inference.findings import Progress
 from likeltd.inference.record import plain
 from likeltd.inference.restoring import read_record, restored
 from likeltd.inference.results import Result
@@ -57,11 +57,9 @@ class Rerun:
             for one in wrong[:30]
         ]
         if wrong:
-            shown = summary.table(rows, ("Figure", "Saved", "Now"))
+            shown = _text.table(rows, ("Figure", "Saved", "Now"))
             return f"{shown}\n\nDOES NOT AGREE in {len(wrong)} of {len(self.comparisons)} figures."
-        return (
-            f"Agrees in all {len(self.comparisons)} figures. Weight of evidence: {summary.bans(self.result.woe)} bans."
-        )
+        return f"Agrees in all {len(self.comparisons)} figures. Weight of evidence: {_text.bans(self.result.woe)} bans."
 
 
 def _totals(record: dict[str, Any]) -> Iterator[tuple[str, Any]]:

@@ -10,7 +10,7 @@ from likeltd import limits
 from likeltd._values import listing, number, whole_number
 from likeltd.errors import InputError
 from likeltd.formats import writers
-from likeltd.formats.files import PathLike, write_bytes
+from likeltd.formats.files import PathLike, check_empty, write_bytes
 from likeltd.formats.manifests import SEPARATOR
 from likeltd.formats.r_calls import calls_csv
 from likeltd.formats.tables import as_csv
@@ -53,8 +53,7 @@ def write_simulation(
     limits.check(whole_number(stains, "stains", 1), limits.SIMULATED_STAINS, "stains")
     limits.check(whole_number(len(amounts), "The number of donors", 1), limits.CONTRIBUTORS, "donors")
     shares = np.array([number(amount, "An amount", 1e-9, 1e9) for amount in amounts])
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise InputError(f"{folder} holds other files. Name a new or empty folder.")
+    check_empty(folder)
     population = population or simulation.synthetic_population(kit, rng)
     if missing := [locus for locus in kit.loci if locus not in population.table]:
         raise InputError(f"The population {population.name} lacks {listing(missing)}, which the {kit.name} kit has.")

@@ -5,16 +5,15 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeAlias
 
+from likeltd import _text
 from likeltd._reference.problem import STUTTER_STEPS
 from likeltd.errors import InputError, LikeltdError
 from likeltd.genetics.relatives import RELATIONSHIPS, Relative
-from likeltd.inference import record, summary
+from likeltd.inference import record
 from likeltd.inference.evaluation import evaluate
-from likeltd.inference.findings import Search
-from likeltd.inference.fitting import Progress
+from likeltd.inference.findings import Progress, Search
 from likeltd.inference.results import Result
-from likeltd.models.hypotheses import Hypothesis
-from likeltd.models.parameters import given_values, parameters_for
+from likeltd.models.hypotheses import Hypothesis, with_fixed
 from likeltd.profiles.populations import Population
 from likeltd.studies.parallel import as_finished
 
@@ -64,8 +63,7 @@ class Sensitivity:
         return [("Topic", "Change", "WoE (bans)", "Mark", "Status"), *rows]
 
     def to_dict(self) -> dict[str, Any]:
-        found = {"format_version": record.FORMAT_VERSION, "variations": self.variations, "lowest": self.lowest()}
-        return dict(record.plain(found), base=self.base.to_dict())
+        return record.document(variations=self.variations, lowest=self.lowest(), base=self.base.to_dict())
 
     def __repr__(self) -> str:
         headers, *rows = self.rows()
@@ -74,14 +72,10 @@ class Sensitivity:
         sections = [
             f"{self.base.prosecution.hypothesis}, against {self.base.defence.hypothesis}\n"
             f"Population: {self.base.case.population.label}",
-            summary.figures(headers, short, left=2),
-            summary.paragraphs("No result", reasons),
+            _text.figures(headers, short, left=2),
+            _text.paragraphs("No result", reasons),
         ]
         return "\n\n".join(filter(None, sections))
-
-
-def _fix(side: Hypothesis, **values: object) -> Hypothesis:
-    return replace(side, fixed=parameters_for(side.model, given_values(side.fixed) | values))
 
 
 def _penalise(side: Hypothesis, **values: float) -> Hypothesis:
@@ -94,15 +88,18 @@ def _model_changes(stated: Hypothesis) -> dict[str, Change]:
     }
     if stated.model == "discrete":  # Table S10 of Balding 2013
         return changes | {
-            "no degradation": partial(_fix, degradation=0),
+            "no degradation": partial(with_fixed, degradation=0),
             "no penalty on degradation": partial(_penalise, degradation_rate=0),
-            "no locus adjustment": partial(_fix, locus_adjustment=1),
+            "no locus adjustment": partial(with_fixed, locus_adjustment=1),
             "locus adjustment SD 0.32": partial(_penalise, locus_shape=10),
-            **{f"power {power}": partial(_fix, power=power) for power in (-4.73, -3.97)},
+            **{f"power {power}": partial(with_fixed, power=power) for power in (-4.73, -3.97)},
         }
-    changes |= {"no degradation": partial(_fix, degradation_slope=1), "no pooling": partial(replace, pooling=False)}
+    changes |= {
+        "no degradation": partial(with_fixed, degradation_slope=1),
+        "no pooling": partial(replace, pooling=False),
+    }
     if stated.dropin:
-        changes |= {f"drop-in probability {c}": partial(_fix, dropin_probability=c) for c in (0.01, 0.2)}
+        changes |= {f"drop-in probability {c}": partial(with_fixed, dropin_probability=c) for c in (0.01, 0.2)}
     if not stated.case.evidence.stutter_filtered:
         sets = [tuple(STUTTER_STEPS)[:count] for count in (1, 2, 3)]
         changes |= {

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import compress
 
 import numpy as np
-from scipy.special import expit, logit
+import scipy
 
 from likeltd._core.layout import Floats
 from likeltd._reference.problem import STUTTER_STEPS, Penalties
@@ -101,7 +101,9 @@ def simulate_calls(
         centred = np.array([lengths.length(locus, allele) for allele in alleles]) - mean
         doses = (copies * amounts * (1 + rates) ** -centred[:, None]).sum(axis=1)
         for run, chance in zip(present, dropout, strict=True):
-            seen = expit(-power * np.log((adjustment * doses).clip(min=1e-300)) - logit(chance))
+            seen = scipy.special.expit(
+                -power * np.log((adjustment * doses).clip(min=1e-300)) - scipy.special.logit(chance)
+            )
             dropped_in = (parameters.dropin_constant or 0) * (1 - chance) * frequencies
             drawn = rng.random(len(alleles)) < np.where(copies.any(axis=1), seen, dropped_in)
             run[locus] = list(compress(alleles, drawn))

@@ -15,11 +15,11 @@ from typing import Any
 
 import numpy as np
 
-from likeltd import _core
+from likeltd import _core, _text
 from likeltd._values import whole_number
 from likeltd._version import __version__
-from likeltd.inference import record, summary
-from likeltd.inference.fitting import Progress
+from likeltd.inference import record
+from likeltd.inference.findings import Progress
 from likeltd.verify import known_answers, twins
 
 LONG = 20
@@ -90,7 +90,7 @@ class Verification:
         return all(outcome.passed for outcome in self.outcomes)
 
     def to_dict(self) -> dict[str, Any]:
-        return dict(record.plain({"format_version": record.FORMAT_VERSION, "passed": self.passed, **vars(self)}))
+        return record.document(passed=self.passed, **vars(self))
 
     def __repr__(self) -> str:
         codes = list(dict.fromkeys(outcome.code for outcome in self.outcomes))
@@ -102,10 +102,8 @@ class Verification:
         sections = [
             f"{self.date}; {', '.join(map(' '.join, self.versions.items()))}\n"
             f"{self.system}; {self.cpu}; seed {self.seed}",
-            f"The largest error of each check\n{summary.table(rows.values(), ['Check', 'Cases', 'Allowed', *codes])}",
-            summary.paragraphs(
-                "Problems", (f"{one.check} ({one.code}): {one.problem}" for one in failed if one.problem)
-            ),
+            f"The largest error of each check\n{_text.table(rows.values(), ['Check', 'Cases', 'Allowed', *codes])}",
+            _text.paragraphs("Problems", (f"{one.check} ({one.code}): {one.problem}" for one in failed if one.problem)),
             f"FAILED: {len(failed)} of {len(self.outcomes)} checks."
             if failed
             else f"All {len(self.outcomes)} checks passed.",

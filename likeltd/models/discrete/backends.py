@@ -7,6 +7,7 @@ import numpy as np
 
 from likeltd import _core, limits
 from likeltd._core.layout import DoseBlock, Floats
+from likeltd._core.threads import useful_threads
 from likeltd._reference.problem import DiscreteProblem, Line
 from likeltd.genetics.priors import allele_priors, dropin_frequencies
 from likeltd.models.chains import Chain, pack_blocks, plan_chains
@@ -24,9 +25,10 @@ class CompiledProblem:
         self.chains, self.lines = plan_chains([locus.genetics for locus in problem.loci], problem.lines)
         packings = pack_blocks(self.chains, [len(locus.lengths) for locus in problem.loci])
         pairs = list(zip(self.chains, packings, strict=True))
-        self.entries = sum(packing.row.size * 3 ** len(block[0].descent.summed) for block, packing in pairs)
-        self.bytes = 8 * _TABLES * self.entries
-        limits.check(self.bytes, limits.TABLE_BYTES, "bytes of tables for these loci, alleles and unknowns")
+        entries = sum(packing.row.size * 3 ** len(block[0].descent.summed) for block, packing in pairs)
+        table_bytes = 8 * _TABLES * entries
+        limits.check(table_bytes, limits.TABLE_BYTES, "bytes of tables for these loci, alleles and unknowns")
+        self.useful_threads = useful_threads(entries, table_bytes)
         self.blocks = [
             DoseBlock(
                 packing,

@@ -8,9 +8,9 @@ standard errors.
 import math
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
-from likeltd import _core, limits
+from likeltd import _core
 from likeltd._core.layout import Floats
 from likeltd.models.discrete.model import DiscreteModel
 from likeltd.models.parameters import ADJUSTMENT_RANGE, DEGRADATION_RANGE, DROPIN_RANGE, POWER_RANGE, ends_reached
@@ -20,7 +20,6 @@ LEVEL_LIMIT = 25.0
 SHIFT_LIMIT = 150.0
 NEGLIGIBLE = 1e-4
 """A probability this close to 0 or 1 is reported as being at its limit."""
-_ENTRIES_FOR_THREADS = 15_000
 
 
 class DiscreteCoordinates:
@@ -49,9 +48,7 @@ class DiscreteCoordinates:
         self._low, self._high = (self.point(*ends) for ends in zip(*ranges, strict=True))
         self.lower, self.upper = self._scaled(self._low), self._scaled(self._high)
         self.ruggedness = len(model.people)
-        self.useful_threads = 1
-        if model.backend == "fast" and model.compiled.entries > _ENTRIES_FOR_THREADS:
-            self.useful_threads = limits.TABLE_BYTES // model.compiled.bytes
+        self.useful_threads = model.compiled.useful_threads if model.backend == "fast" else 1
 
     def _standard_errors(self) -> Floats:
         problem, penalties = self.model.problem, self.model.hypothesis.penalties
@@ -147,9 +144,9 @@ class DiscreteCoordinates:
                 continue
             own = parts.power[0] * max(parts.level[index], -700) + parts.replicate
             boost = -parts.power[0] * shortest * math.log1p(parts.degradation[index])
-            if expit(own.min() + boost) > 1 - NEGLIGIBLE:
+            if scipy.special.expit(own.min() + boost) > 1 - NEGLIGIBLE:
                 found.append(f"{name}: no DNA")
-            elif expit(own.max()) < NEGLIGIBLE:
+            elif scipy.special.expit(own.max()) < NEGLIGIBLE:
                 found.append(f"{name}: no dropout")
             elif free.degradation[index]:
                 found += ends_reached(f"degradation of {name}", parts.degradation[index], DEGRADATION_RANGE, 1e-8)
@@ -158,7 +155,7 @@ class DiscreteCoordinates:
         if free.power[0]:
             found += ends_reached("power", parts.power[0], POWER_RANGE, 1e-8)
         if free.dropin[0]:
-            kept = expit(-parts.replicate).max() if model.problem.scaled_dropin else 1.0
+            kept = scipy.special.expit(-parts.replicate).max() if model.problem.scaled_dropin else 1.0
             constant = math.exp(parts.dropin[0])
             found += ends_reached("drop-in constant", constant, DROPIN_RANGE, NEGLIGIBLE)
             if constant * kept * model.largest_frequency > 1 - NEGLIGIBLE:

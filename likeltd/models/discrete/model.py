@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Generic, TypeVar
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from likeltd._core.automaton import Walk
 from likeltd._core.layout import Floats
@@ -167,7 +167,7 @@ class DiscreteModel:
             dtype=float,
         )
         parts = self.parts(vector)
-        kept = expit(-parts.replicate).max() if self.problem.scaled_dropin else 1.0
+        kept = scipy.special.expit(-parts.replicate).max() if self.problem.scaled_dropin else 1.0
         if parts.dropin[0] * np.nan_to_num(kept, nan=1.0) * self.largest_frequency > 1 + 1e-9:
             raise InputError(
                 f"A dropin_constant of {parts.dropin[0]:g} lets a drop-in probability pass 1, since the commonest "
@@ -210,7 +210,7 @@ class DiscreteModel:
         return Parameters(
             contribution=dict(zip(self.people, np.exp(parts.level).tolist(), strict=True)),
             degradation=dict(zip(self.people, parts.degradation.tolist(), strict=True)),
-            dropout=expit(log_odds).tolist() if self.people else None,
+            dropout=scipy.special.expit(log_odds).tolist() if self.people else None,
             dropout_log_odds=log_odds.tolist() if self.people and np.isfinite(log_odds).all() else None,
             locus_adjustment={locus: adjustment[locus] for locus in self.hypothesis.case.loci},
             power=float(parts.power[0]),
@@ -221,7 +221,7 @@ class DiscreteModel:
         """Each contributor's dropout in each replicate, for one copy of an allele of mean length."""
         parts = self.parts(vector)
         log_odds = parts.replicate[np.argsort(self.replicate_order)]
-        own = expit(parts.power[0] * np.maximum(parts.level, -700)[:, None] + log_odds)
+        own = scipy.special.expit(parts.power[0] * np.maximum(parts.level, -700)[:, None] + log_odds)
         dropout = dict(zip(self.people, map(tuple, own.tolist()), strict=True))
         return {name: dropout.get(name, (0.0,) * len(log_odds)) for name in self.everyone}
 

@@ -11,6 +11,7 @@ import numpy as np
 from likeltd import _core, limits
 from likeltd._core.automaton import Walk, entry_map, patterns
 from likeltd._core.layout import Floats, Indices, Packing, PeakBlock, Positions, numbered, rows_of
+from likeltd._core.threads import useful_threads
 from likeltd._reference.problem import STUTTER_STEPS, Designation, PeakLocus, PeakProblem
 from likeltd.genetics.priors import allele_priors, dropin_frequencies
 from likeltd.models.chains import Chain, pack_blocks, plan_chains
@@ -103,14 +104,15 @@ class CompiledPeaks:
         self.lines = replace(lines, log_weight=lines.log_weight + no_dropin)
         self.heights = list(map(_heights, problem.loci, self.positions))
         sizes = [(chain.locus, len(chain.descent.summed)) for block in self.chains for chain in block]
-        self.entries = sum(len(patterns(n + 1)) ** people for locus, people in sizes for n in self.memories[locus])
+        entries = sum(len(patterns(n + 1)) ** people for locus, people in sizes for n in self.memories[locus])
         stored = sum(
             (1 + missing) * len(patterns(len(position.sources))) ** people
             for locus, people in sizes
             for position, missing in zip(self.positions[locus], (self.heights[locus] == 0).sum(1).tolist(), strict=True)
         )
-        self.bytes = 8 * (4 * self.entries + stored)
-        limits.check(self.bytes, limits.TABLE_BYTES, "bytes of tables for these loci, peaks, stutters and unknowns")
+        table_bytes = 8 * (4 * entries + stored)
+        limits.check(table_bytes, limits.TABLE_BYTES, "bytes of tables for these loci, peaks, stutters and unknowns")
+        self.useful_threads = useful_threads(stored, table_bytes)
         packings = pack_blocks(self.chains, [own.count(0) for own in self.memories])
         self.blocks = list(map(self._block, self.chains, packings))
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.special import gammainc
+import scipy
 
 from likeltd import limits
 from likeltd._core.automaton import Integers
@@ -227,7 +227,7 @@ class PeakModel:
             parts.proportions * precision * (1 - parts.stutter.sum()) * np.exp(parts.log_slope * (length - 125) / 100)
         )
         means = np.exp(parts.log_heights[np.argsort(self.replicate_order)])
-        chances = gammainc(shapes[:, None].clip(min=1e-300), threshold * precision / means)
+        chances = scipy.special.gammainc(shapes[:, None].clip(min=1e-300), threshold * precision / means)
         return dict(zip(self.people, map(tuple, chances.tolist()), strict=True))
 
     def factors(self, vector: Floats) -> Iterator[tuple[LocusTables, list[Factors]]]:

@@ -12,7 +12,6 @@ from typing import Self
 
 import numpy as np
 
-from likeltd import limits
 from likeltd._core.layout import Floats
 from likeltd._reference.problem import STUTTER_STEPS
 from likeltd.models.ladders import reassignments
@@ -23,7 +22,6 @@ from likeltd.models.protocols import Objective
 _LEAST = 1e-12
 """A fitted proportion or stutter ratio stays above this, as exactly 0 would let drop-in in."""
 _USUAL_STUTTER = np.array([0.07, 0.01, 0.005])
-_ENTRIES_FOR_THREADS = 15_000
 
 
 class PeakSurface:
@@ -61,9 +59,7 @@ class PeakSurface:
         self._high = self.point(3, math.log(1e6), math.log(CV_RANGE[1]), math.log(SLOPE_RANGE[1]), roots)
         self.lower, self.upper = self.coordinates(self._low), self.coordinates(self._high)
         self.ruggedness = count - 1
-        self.useful_threads = 1
-        if model.backend == "fast" and model.compiled.entries > _ENTRIES_FOR_THREADS:
-            self.useful_threads = limits.TABLE_BYTES // model.compiled.bytes
+        self.useful_threads = model.compiled.useful_threads if model.backend == "fast" else 1
 
     def point(self, *values: Floats | float) -> Floats:
         """From root proportions, log heights, log cv, log slope and root stutter ratios."""
