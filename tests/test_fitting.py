@@ -242,3 +242,9 @@ def test_a_handicapped_defence_is_pointed_out():
     result = likeltd.evaluate(prosecution, replace(defence, fixed={"degradation": 0.05}))
     assert "Fixed under the defence hypothesis: degradation = 0.05." in result.notes
     assert "above the inverse match probability" in result.warnings[0]
+
+
+def test_dropout_can_be_fixed_when_nobody_is_subject_to_it():
+    case = one_locus([("6 7", "")], {6: 30, 7: 70}, "6 7")
+    free, fixed = (likeltd.Hypothesis(case, ["Q"], 0, fixed=likeltd.Parameters({}, 0, d)) for d in (None, 0.5))
+    assert likeltd.fit(fixed).log10_likelihood == likeltd.fit(free).log10_likelihood

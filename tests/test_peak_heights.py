@@ -255,3 +255,23 @@ def test_a_peak_that_the_model_can_hardly_explain_is_named():
     assert [(peak.locus, peak.height) for peak in result.defence.check.outliers] == [("vWA", 9000)]
     assert "can hardly explain: vWA" in result.warnings[-1]
     assert result.to_dict()["defence"]["fit_check"]["adequate"] is False
+
+
+@pytest.mark.parametrize("conclude", [likeltd.probabilistic_genotypes, likeltd.best_combination, likeltd.check_fit])
+def test_a_twin_who_fits_too_badly_is_an_error_and_not_a_wrong_genotype(conclude):
+    evidence = call_alleles([Sample("a", {"TH01": {6: 2000, 7: 2000}})], Calling(50))
+    population = likeltd.Population("P", {"TH01": {6: 30, 7: 30, 9: 20, 10: 20}})
+    case = Case(evidence, [likeltd.Profile("Q", {"TH01": [9, 10]}, "queried")], population, kit="SGMPlus")
+    twin = likeltd.Hypothesis(case, [], 1, relative=likeltd.Relative("Q", (0, 1)), **PEAKS)
+    assert conclude(likeltd.likelihood(twin, PeakParameters([1], 2000, 0.5, back_stutter=0.08)))
+    sharp = likeltd.likelihood(twin, PeakParameters([1], 2000, 0.1, back_stutter=0.08))
+    with pytest.raises(likeltd.NumericalError, match="identical twin of Q fits TH01"):
+        conclude(sharp)
+
+
+@pytest.mark.parametrize(
+    "values", [{"proportions": [1, 1e-305]}, {"proportions": {"X": 1e-305}}, {"back_stutter": 1e-305}]
+)
+def test_a_share_too_small_to_compute_with_is_refused(values):
+    with pytest.raises(likeltd.InputError, match="0, or at least 1e-100"):
+        PeakParameters(**values)

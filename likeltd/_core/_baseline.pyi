@@ -8,6 +8,7 @@ from likeltd._core.layout import DoseBlock, Floats, Lines, Packing, PeakBlock, R
 from likeltd._reference.problem import Penalties
 
 lanes: int
+LOG_TRUSTED: float
 
 def cpu_targets() -> list[str]: ...
 def genotype_sum(packing: Packing, factors: Floats) -> tuple[Floats, Floats]: ...

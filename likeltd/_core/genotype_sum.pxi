@@ -6,7 +6,7 @@
 #
 # With stutter, stutter_walk.pxi first reduces each *run* of neighbouring alleles to one such table.
 #
-# A *chain* is one such product. Chains lie end to end in the vector lanes, one allele a step. This
+# A *chain* is one such product. Chains lie end to end in the vector lanes, one table a step. This
 # file knows nothing of what the factors mean: a model fills them in and reads back their posteriors.
 
 from libc.math cimport INFINITY, log

@@ -1,4 +1,4 @@
-"""The arrays that the kernels take, and how chains of alleles are laid out in vector lanes."""
+"""The arrays that the kernels take, and how chains of tables are laid out in vector lanes."""
 
 import math
 from collections.abc import Sequence
@@ -32,7 +32,7 @@ class Packing:
     """The number of the chain that ends here, or -1."""
 
     def spread(self, rows: NDArray[Any]) -> NDArray[Any]:
-        """Rearrange [alleles, ...] as [steps, ..., lanes], with zeros for padding."""
+        """Rearrange [tables, ...] as [steps, ..., lanes], with zeros for padding."""
         padded = np.concatenate([rows, np.zeros_like(rows[:1])])
         return np.ascontiguousarray(np.moveaxis(padded[self.row], 1, -1))
 
@@ -78,7 +78,8 @@ class Moves:
 def _moves(step: Step, people: int) -> Moves:
     inner = min(people, int(math.log(_LEAF_MOVES, len(step.moves))))
     leaf = joint(step.moves, step.sizes, inner)
-    leaf = leaf[np.arange(len(leaf)) * 37 % len(leaf)]  # so that one move seldom waits for the last one's sum
+    # Shuffled, so that one move seldom waits for the last one's sum.
+    leaf = leaf[np.argsort(np.arange(len(leaf)) * 37 % len(leaf), kind="stable")]
     outer = joint(step.moves, step.sizes, people - inner) * step.sizes**inner
     sizes = tuple((step.sizes**people).tolist())
     return Moves(sizes, outer.astype(np.intc), leaf.astype(np.intc), entry_map(people, step.width, (0,)))

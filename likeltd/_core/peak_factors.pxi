@@ -56,11 +56,13 @@ cdef struct Summed:  # the contributors who are summed over
 
 
 cdef Position* prepare_positions(list owner, given, Summed* summed, int contributors, int replicates) except NULL:
-    cdef Py_ssize_t n, r, rows, count = len(given.counts), most = 0, used = 0
+    cdef Py_ssize_t n, r, rows, count = len(given.counts), most = 0, crowd = 0
     cdef const int[::1] counts = given.counts
     cdef const int[::1] map_numbers = given.map_numbers
     cdef const int[::1] bounds = given.bounds
-    cdef const double* patterns = <double*>borrow(owner, given.patterns, np.float64, (4, MOST_PATTERNS, MOST_SOURCES))
+    cdef const double* patterns = <double*>borrow(
+        owner, given.patterns, np.float64, (MOST_SOURCES, MOST_PATTERNS, MOST_SOURCES)
+    )
     cdef const double* sources = <double*>borrow(owner, given.sources, np.float64, (count, MOST_SOURCES, 2))
     cdef const double* copies = <double*>borrow(owner, given.copies, np.float64, (count, contributors, MOST_SOURCES))
     cdef const double* heights = <double*>borrow(owner, given.heights, np.float64, (count, replicates))
@@ -92,8 +94,8 @@ cdef Position* prepare_positions(list owner, given, Summed* summed, int contribu
         most = max(most, at.vectors)
     summed.shapes = reserve_lanes(owner, most)
     for r in range(bounds.shape[0] - 1):
-        used = max(used, bounds[r + 1] - bounds[r])
-    cdef Lanes* space = reserve_lanes(owner, used * most)
+        crowd = max(crowd, bounds[r + 1] - bounds[r])
+    cdef Lanes* space = reserve_lanes(owner, crowd * most)  # for one allele's positions at a time
     for r in range(bounds.shape[0] - 1):
         for n in range(bounds[r], bounds[r + 1]):
             positions[n].values = space + (n - bounds[r]) * most

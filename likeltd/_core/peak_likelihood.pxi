@@ -1,7 +1,7 @@
 # The whole likelihood of the peak-height model and its gradient, in one call without the GIL.
 
 # Factors under e^-690 of their position's largest are taken as 0, so a rescaled sum is exact only above this.
-cdef double LOG_TRUSTED = -640
+LOG_TRUSTED = -640.0
 
 
 cdef class PeakLikelihood:
@@ -18,8 +18,8 @@ cdef class PeakLikelihood:
     cdef Lines lines
     cdef PeakParameters given
     cdef PeakSlopes slopes
-    cdef double* log_scales  # [chains]
-    cdef double* log_rescalings  # [chains]
+    cdef double* log_scales  # [chains] divided out of the factors: LOG_TRUSTED is measured from here
+    cdef double* log_rescalings  # [chains] divided out of the walks, which loses nothing
     cdef double[::1] by_line
     cdef double[::1] parameters
     cdef readonly Py_ssize_t size

@@ -45,10 +45,10 @@ def plan_chains(loci: Sequence[Genetics], lines: Sequence[Line]) -> tuple[list[l
     return list(blocks.values()), terms
 
 
-def pack_blocks(blocks: Sequence[Sequence[Chain]], alleles: Sequence[int]) -> list[Packing]:
-    """`alleles` is the number at each locus."""
+def pack_blocks(blocks: Sequence[Sequence[Chain]], lengths: Sequence[int]) -> list[Packing]:
+    """`lengths` is the number of tables at each locus."""
     firsts = accumulate(map(len, blocks), initial=0)
     return [
-        pack([alleles[chain.locus] for chain in block], _core.kernels.lanes, first)
+        pack([lengths[chain.locus] for chain in block], _core.kernels.lanes, first)
         for block, first in zip(blocks, firsts, strict=False)
     ]

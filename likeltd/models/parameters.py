@@ -21,6 +21,8 @@ DROPIN_RANGE = (0.0, 10.0)
 CV_RANGE = (0.02, 5.0)
 SLOPE_RANGE = (0.01, 2.0)
 STUTTER_LIMITS = {"back": 0.5, "forward": 0.25, "double": 0.2}
+SMALLEST_SHARE = 1e-100
+"""A proportion times a stutter ratio must stay well above the smallest double."""
 
 
 def ends_reached(name: str, value: float, span: tuple[float, float], tolerance: float) -> list[str]:
@@ -141,6 +143,10 @@ class PeakParameters:
         for name, span in spans.items():
             if getattr(self, name) is not None:
                 assign(self, **{name: number(getattr(self, name), name, *span)})
+        shares = self.proportions.values() if isinstance(self.proportions, Mapping) else self.proportions
+        given = [*(shares if isinstance(shares, Iterable) else [shares]), *map(self.stutter, STUTTER_LIMITS)]
+        if any(0 < value < SMALLEST_SHARE for value in filter(None, given)):
+            raise InputError(f"A proportion or stutter ratio must be 0, or at least {SMALLEST_SHARE:g}.")
 
     def stutter(self, kind: str) -> float | None:
         ratio: float | None = getattr(self, f"{kind}_stutter")

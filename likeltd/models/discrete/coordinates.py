@@ -29,7 +29,7 @@ class DiscreteCoordinates:
         given = model.parts(fixed)
         given.dropin[:] = np.exp(given.dropin / 2)
         # Fixed contributions and dropouts are stated against the reference, so its level must then be 0.
-        self._pinned = not np.isnan([*given.level[1:], *given.replicate]).all()
+        self._pinned = bool(model.people) and not np.isnan([*given.level[1:], *given.replicate]).all()
         given.level[:1] = 0 if self._pinned else np.nan
         if not model.people:
             given.replicate[:] = 0

@@ -7,20 +7,21 @@ from functools import cached_property
 import numpy as np
 import scipy
 
-from likeltd import limits
+from likeltd import _core, limits
 from likeltd._core.automaton import Integers
 from likeltd._core.layout import Floats
 from likeltd._reference.peaks import ReferencePeakLikelihood
 from likeltd._reference.problem import STUTTER_STEPS, Genetics, Genotype, PeakLocus, PeakProblem
 from likeltd._values import listing, one_of
-from likeltd.errors import InputError, LimitError
+from likeltd.errors import InputError, LimitError, NumericalError
+from likeltd.genetics.priors import descents
 from likeltd.genetics.relatives import result_lines
 from likeltd.models.hypotheses import Hypothesis
 from likeltd.models.ladders import Ladder, check_lengths, ladders, lines, replicate_order
 from likeltd.models.parameters import PeakParameters, for_each, for_replicates
 from likeltd.models.peaks.backends import CompiledPeaks, Factors, position_factors, window
 from likeltd.models.protocols import BACKENDS, Evaluator
-from likeltd.models.tables import LocusTables, stand_in
+from likeltd.models.tables import LocusTables, stand_in, sum_chains
 
 DROPIN_PROBABILITY = 0.05
 DROPIN_DECAY = 0.01
@@ -238,8 +239,21 @@ class PeakModel:
             logs = np.zeros(walk.bounds[-1])
             for one in found:
                 logs[walk.table(one.position.row)] += one.logs[one.map]
-            tables = np.exp(logs - np.maximum.reduceat(logs, walk.bounds[:-1])[walk.rows])
-            yield LocusTables(ladder, rows, locus.genetics, walk, tables, stand_in(self.hypothesis.case, ladder)), found
+            scaled = np.exp(logs - np.maximum.reduceat(logs, walk.bounds[:-1])[walk.rows])
+            tables = LocusTables(ladder, rows, locus.genetics, walk, scaled, stand_in(self.hypothesis.case, ladder))
+            self._check_twin(tables)
+            yield tables, found
+
+    def _check_twin(self, tables: LocusTables) -> None:
+        """The tables are scaled to the best of all genotypes, and so can underflow at the one that a twin has."""
+        if (relative := self.hypothesis.relative) and relative.sharing[2] == 1:
+            [descent] = descents(tables.genetics, 2, pin=True)
+            [log_sum], _ = sum_chains(tables.priors(descent)[None] * tables.factors, tables.walk)
+            if log_sum < _core.kernels.LOG_TRUSTED:
+                raise NumericalError(
+                    f"An identical twin of {relative.of} fits {tables.ladder.locus} too badly at these parameters "
+                    f"to compute genotypes or a check of fit. State {relative.of} as a contributor instead."
+                )
 
     def tables(self, vector: Floats) -> list[LocusTables]:
         return [tables for tables, _ in self.factors(vector)]
