@@ -17,7 +17,7 @@ import likeltd
 from likeltd.inference.climbing import Climber, single_threaded_blas
 from likeltd.models.catalogue import surfaces
 
-CASES_AND_STARTS = {"discrete": (range(200), 50), "peak-height": (range(100), 20)}
+CASES_AND_STARTS = {"discrete": (range(4000, 4200), 50), "peak-height": (range(100), 20)}
 
 
 def random_point(surface, rng: np.random.Generator) -> np.ndarray:

@@ -4,6 +4,8 @@ import math
 import pickle
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import FrozenInstanceError, replace
+from importlib import import_module
+from pathlib import Path
 
 import pytest
 from hypothesis import assume, given, settings
@@ -248,3 +250,13 @@ def test_dropout_can_be_fixed_when_nobody_is_subject_to_it():
     case = one_locus([("6 7", "")], {6: 30, 7: 70}, "6 7")
     free, fixed = (likeltd.Hypothesis(case, ["Q"], 0, fixed=likeltd.Parameters({}, 0, d)) for d in (None, 0.5))
     assert likeltd.fit(fixed).log10_likelihood == likeltd.fit(free).log10_likelihood
+
+
+@pytest.mark.parametrize(("case", "lucky_seed"), [(163, 2), (1242, 7)])
+def test_a_maximum_with_a_severely_degraded_unknown_does_not_take_luck(case, lucky_seed, monkeypatch):
+    """Few random starts reach these maxima, so the search's escapes must."""
+    monkeypatch.syspath_prepend(Path(__file__).parents[1] / "bench")
+    sides = import_module("simulated").varied_hypotheses(case)
+    usual, lucky = (likeltd.evaluate(*sides, seed=seed) for seed in (1, lucky_seed))
+    for side in ("prosecution", "defence"):
+        assert getattr(usual, side).log10_likelihood > getattr(lucky, side).log10_likelihood - 0.01

@@ -43,7 +43,14 @@ def test_sensitivity_refits_and_finds_the_lowest():
 
 
 def test_the_documented_schema_is_the_one_in_use():
-    assert json.loads(json.dumps(json_schema())) == SCHEMA
+    def in_order(schema):
+        """The order of alternatives differs between versions of msgspec."""
+        return json.loads(
+            json.dumps(schema),
+            object_hook=lambda part: part | {"anyOf": sorted(part["anyOf"], key=str)} if "anyOf" in part else part,
+        )
+
+    assert in_order(json_schema()) == in_order(SCHEMA)
 
 
 @pytest.mark.parametrize(

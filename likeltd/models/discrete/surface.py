@@ -120,11 +120,18 @@ class DiscreteSurface(DiscreteCoordinates):
                 level = (max(a.level, 2 * FAINT) + max(b.level, 2 * FAINT)) / 2
                 shared = Dose(level, (a.degradation + b.degradation) / 2)
                 moves.append({one: shared, other: shared._replace(level=level - TIE_BREAK)})
+        moves += self._faint_as_one(people)
         for move in moves:
             point = base.copy()
             for person, dose in move.items():
                 point[[person, len(people) + person]] = dose
             yield self.coordinates(point)
+
+    def _faint_as_one(self, people: list[Dose]) -> Iterator[dict[int, Dose]]:
+        """What several faint unknowns explain between them may be one degraded person, and drop-in."""
+        faint = [person for person in self._unprofiled if NO_DNA / 2 < people[person].level < 0]
+        if len(faint) > 1:
+            yield dict.fromkeys(faint, Dose(NO_DNA, 0)) | {faint[0]: Dose(FAINT, SEVERE)}
 
     def _other_doses(self, dose: Dose, unprofiled: bool) -> Iterator[Dose]:
         """Remove, revive, saturate or degrade one contributor."""
@@ -138,6 +145,8 @@ class DiscreteSurface(DiscreteCoordinates):
             yield Dose(NO_DROPOUT, 0)
         if unprofiled and dose.degradation < HEAVY / 2:
             yield Dose(STRONG, HEAVY)
+        if unprofiled and dose.level > MODERATE and dose.degradation < SEVERE:
+            yield Dose(MODERATE, 1.5 * SEVERE)
 
     def adopt(self, other: Self, x: Floats) -> Iterator[Floats]:
         theirs = other.model.parts(other.point_at(x))
