@@ -1,13 +1,15 @@
 """The stain drawn locus by locus, above the alleles of the references."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
-import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
+from likeltd.profiles.alleles import Allele
 from likeltd.profiles.case import Case
+from likeltd.profiles.evidence import Replicate
 from likeltd.report.plots import AGAINST, FOR, literal
 
 COLUMNS = 3
@@ -17,6 +19,17 @@ _SHADES = (FOR, "#5aa0d8", "#123558", "#9cc5e8")
 def panel_height(case: Case, people: Sequence[str]) -> float:
     """In inches."""
     return 0.5 + 0.125 * len(people) + (0.6 if case.evidence.thresholds else 0.125 * len(case.evidence.replicates))
+
+
+def _peaks(runs: Sequence[Replicate], locus: str, place: Mapping[Allele, int], tallest: float) -> PolyCollection:
+    width, triangles, faces, edges = 0.8 / len(runs), [], [], []
+    for index, run in enumerate(runs):
+        for allele, height in run.heights.get(locus, {}).items():
+            left = place[allele] - 0.4 + width * index
+            triangles.append([(left, -0.3), (left + width / 2, 4.5 * height / tallest - 0.3), (left + width, -0.3)])
+            edges.append(_SHADES[index % len(_SHADES)])
+            faces.append(edges[-1] if allele in run.present[locus] else "white")
+    return PolyCollection(triangles, facecolors=faces, edgecolors=edges, linewidths=0.5)
 
 
 def _panel(ax: Axes, case: Case, locus: str, people: Sequence[str], labelled: bool) -> None:
@@ -30,20 +43,20 @@ def _panel(ax: Axes, case: Case, locus: str, people: Sequence[str], labelled: bo
         else [(run.name, run.present.get(locus, ()), run.uncertain.get(locus, ()), FOR) for run in runs]
     )
     rows += [(name, case.references[name].genotypes.get(locus, ()), (), AGAINST) for name in people]
-    for row, (_, sure, unsure, colour) in enumerate(rows, 1):
-        for own, face in ((sure, colour), (unsure, "white")):
-            ax.plot([place[a] for a in own], [-row] * len(own), "o", markersize=4, color=colour, markerfacecolor=face)
+    dots = [
+        (place[allele], -row, face, colour)
+        for row, (_, sure, unsure, colour) in enumerate(rows, 1)
+        for own, face in ((sure, colour), (unsure, "white"))
+        for allele in own
+    ]
+    if dots:
+        xs, ys, faces, edges = zip(*dots, strict=True)
+        ax.scatter(xs, ys, s=16, facecolors=faces, edgecolors=edges, linewidths=1)
     title = locus
     if evidence.thresholds:
         tallest = max((height for run in runs for height in run.heights.get(locus, {}).values()), default=0)
         title += f" (tallest {tallest:,.0f} RFU)" if tallest else " (no peaks)"
-        width = 0.8 / len(runs)
-        for index, run in enumerate(runs):
-            for allele, height in run.heights.get(locus, {}).items():
-                xs = place[allele] - 0.4 + width * (index + np.array([0, 0.5, 1]))
-                shade = _SHADES[index % len(_SHADES)]
-                face = shade if allele in run.present[locus] else "white"
-                ax.fill(xs, [-0.3, 4.5 * height / tallest - 0.3, -0.3], facecolor=face, edgecolor=shade, linewidth=0.5)
+        ax.add_collection(_peaks(runs, locus, place, tallest), autolim=False)
         ax.axhline(-0.3, color="grey", linewidth=0.4)
     ax.set_title(literal(title), fontsize=7.5, pad=2, loc="left")
     ax.set(xlim=(-0.6, max(len(alleles), 3) - 0.4), ylim=(-len(rows) - 0.6, 4.4 if evidence.thresholds else -0.4))
