@@ -9,6 +9,7 @@ import os
 import re
 import shlex
 import shutil
+import signal
 import sys
 import tempfile
 import time
@@ -24,6 +25,8 @@ from likeltd.cli import main as commands
 from likeltd.inference.climbing import load_optimiser
 
 POPULATION, REFERENCES = "synthetic-population.csv", "stain1-references.csv"
+PATIENCE = 120
+"""A call that takes more seconds than this is stopped, and shown as inf."""
 
 
 def distributions(genotypes):
@@ -121,9 +124,15 @@ COMMANDS = [
 def time_function(name: str, model: str, size: str) -> None:
     if work := FUNCTIONS[name](Inputs(model, SIZES[size])):
         load_optimiser()
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        signal.alarm(PATIENCE)
         started = time.perf_counter()
-        work()
-        print(time.perf_counter() - started)
+        try:
+            work()
+        except KeyboardInterrupt:
+            print("inf")
+        else:
+            print(time.perf_counter() - started)
 
 
 def measure(feature: str, model: str, size: str) -> tuple[float, float] | None:

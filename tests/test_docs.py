@@ -15,11 +15,11 @@ PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md
 
 
 def pages_with(text):
-    return [page for page in PAGES if text in page.read_text()]
+    return [page for page in PAGES if text in page.read_text("utf-8")]
 
 
 def blocks(page, language):
-    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text("utf-8"), re.DOTALL)
 
 
 @pytest.fixture(autouse=True)
@@ -36,7 +36,7 @@ def test_python_examples(page, capsys):
 
 @pytest.mark.parametrize("page", pages_with("```console"), ids=lambda page: page.name)
 def test_command_examples_run_and_print_what_is_shown(page):
-    for language, block in re.findall(r"```(console|text)\n(.*?)```", page.read_text(), re.DOTALL):
+    for language, block in re.findall(r"```(console|text)\n(.*?)```", page.read_text("utf-8"), re.DOTALL):
         if language == "console":
             printed = "".join(run(shlex.split(command)[1:]).stdout for command in block.splitlines())
         else:
@@ -51,8 +51,8 @@ def test_the_api_reference_has_every_public_name():
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
-        titles = re.findall(r"^#+ (.*)", (page.parent / (name or page.name)).read_text(), re.MULTILINE)
+    for name, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        titles = re.findall(r"^#+ (.*)", (page.parent / (name or page.name)).read_text("utf-8"), re.MULTILINE)
         assert not anchor or anchor in [re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles]
 
 

@@ -21,7 +21,7 @@ def progress_bar(label: str, unit: str) -> Iterator[Callable[[int, int], None]]:
     bars: list[Any] = []
 
     def update(done: int, planned: int) -> None:
-        if not bars and time.monotonic() - started > PROGRESS_DELAY and sys.stderr.isatty():
+        if not bars and time.monotonic() - started >= PROGRESS_DELAY and sys.stderr.isatty():
             from tqdm import tqdm
 
             bars.append(tqdm(desc=label, unit=f" {unit}", initial=done, total=planned, leave=False))
