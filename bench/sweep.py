@@ -25,7 +25,7 @@ from likeltd.cli import main as commands
 from likeltd.inference.climbing import load_optimiser
 
 POPULATION, REFERENCES = "synthetic-population.csv", "stain1-references.csv"
-PATIENCE = 120
+PATIENCE = 90
 """A call that takes more seconds than this is stopped, and shown as inf."""
 
 

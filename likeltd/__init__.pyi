@@ -50,8 +50,10 @@ from .profiles.evidence import Replicate as Replicate
 from .profiles.genotypes import LocusGenotypes as LocusGenotypes
 from .profiles.genotypes import ProbabilisticGenotype as ProbabilisticGenotype
 from .profiles.kits import Kit as Kit
+from .profiles.kits import KitLocus as KitLocus
 from .profiles.populations import Population as Population
 from .profiles.references import Profile as Profile
+from .profiles.samples import Peak as Peak
 from .profiles.samples import Sample as Sample
 from .report.pages import write_report as write_report
 from .studies.batches import run_batch as run_batch

@@ -190,3 +190,8 @@ def test_commands_that_fit_nothing_do_not_wait_for_scipy(command):
     imports = subprocess.run(words, capture_output=True, check=True, text=True).stderr
     assert "numpy" in imports
     assert not re.search(r"scipy\.(special|optimize)", imports)
+
+
+def test_python_can_name_a_case_files_inputs_by_path():
+    given = read_case_file("case.toml", evidence=Path("evidence.csv"), references=[Path("references.csv")])
+    assert given.case == read_case_file("case.toml").case

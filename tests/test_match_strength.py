@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 
@@ -297,7 +298,8 @@ def test_bad_bins(options, message):
 
 def test_refits_place_the_woe_and_do_not_depend_on_the_workers():
     result = weigh(demo_case(), 1, dropin=True)
-    serial, parallel = (likeltd.with_refits(result, 24, workers=workers).refits for workers in (1, 2))
+    slow = replace(result, seconds=0.1)  # so that processes are worth starting
+    serial, parallel = (likeltd.with_refits(slow, 24, workers=workers).refits for workers in (1, 2))
     assert serial == parallel
     assert (len(set(serial.woes)), serial.reaching(result.woe), serial.reaching(-math.inf)) == (24, 0, 24)
     assert serial.quantile(0.5) < 0

@@ -62,7 +62,9 @@ def _other_populations(analysis: Analysis, others: tuple[str, ...]) -> list[Popu
 
 @click.command()
 @options.case_options
-@click.option("--also", metavar="TABLE[::GROUP]", multiple=True, help="Another population. [the table's other groups]")
+@click.option(
+    "--also", metavar="TABLE|TABLE::GROUP", multiple=True, help="Another population. [the table's other groups]"
+)
 @options.hypothesis_options
 @options.model_options
 @options.search_options

@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import os
 import re
 import tomllib
 from collections.abc import Mapping
@@ -155,9 +156,16 @@ def with_paths_beside(file: Path, values: dict[str, Any]) -> dict[str, Any]:
     """The same settings, with their paths taken as relative to this file."""
     return values | {
         key: _beside(file, key, given) if isinstance(given, str) else [_beside(file, key, name) for name in given]
-        for key, given in values.items()
-        if key in _PATHS
+        for key in _PATHS
+        if (given := _as_text(values.get(key))) is not None
     }
+
+
+def _as_text(value: Any) -> Any:
+    """From Python, a file can be named by a Path."""
+    if isinstance(value, list | tuple):
+        return list(map(_as_text, value))
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
 def read_settings(path: PathLike | None, overrides: Mapping[str, object]) -> Settings:
@@ -171,7 +179,7 @@ def read_settings(path: PathLike | None, overrides: Mapping[str, object]) -> Set
                 raise InputError("a setting is given twice, once with a hyphen and once with an underscore.")
             checked(values, Settings)
         values = with_paths_beside(Path(path), values)
-    return checked(values | dict(overrides), Settings)
+    return checked(values | {key: _as_text(value) for key, value in overrides.items()}, Settings)
 
 
 def read_parameter_values(path: PathLike) -> list[ParameterValues]:

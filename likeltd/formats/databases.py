@@ -206,7 +206,9 @@ def _header_and_encoding(opener: Callable[..., Any], path: PathLike) -> tuple[He
 
 
 def read_database(path: PathLike) -> Database:
-    """A table with a row for each profile, or for each profile and marker. It may be gzipped.
+    """Read many reference profiles, for `search`.
+
+    A table with a row for each profile, or for each profile and marker. It may be gzipped.
 
     Workbooks and CODIS files are read whole, as references, and a bad row in one is an error.
     """

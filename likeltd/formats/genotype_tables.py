@@ -44,7 +44,7 @@ def _read(table: Table) -> list[ProbabilisticGenotype]:
 
 @collector_paused()
 def read_genotypes(path: Input) -> list[ProbabilisticGenotype]:
-    """One for each contributor in the file."""
+    """Each contributor's probabilistic genotype, from a table of locus, allele1, allele2, prior and posterior."""
     table, read = read_table(
         path, [Layout(", ".join(_COLUMNS), has_columns(*_COLUMNS), _read)], "probabilistic genotypes"
     )
@@ -64,5 +64,5 @@ def genotypes_csv(people: Iterable[ProbabilisticGenotype]) -> str:
 
 
 def write_genotypes(people: Iterable[ProbabilisticGenotype], path: PathLike) -> None:
-    """Each locus is written on its own, so linkage between loci is not kept."""
+    """Save probabilistic genotypes as CSV. Each locus is written on its own, so linkage is not kept."""
     write_text(path, genotypes_csv(people))

@@ -108,5 +108,5 @@ def calls_csv(evidence: Evidence) -> str:
 
 
 def write_calls(evidence: Evidence, path: PathLike) -> None:
-    """In R likeLTD's format, which can be edited and read back."""
+    """Save the present and uncertain alleles in R likeLTD's format, which can be edited and read back."""
     write_text(path, calls_csv(evidence), [evidence.source.path] if evidence.source else [])

@@ -103,7 +103,10 @@ def read_evidence(
     kit: Kit | PathLike | None = None,
     exclude_loci: Names = (),
 ) -> Evidence:
-    """`samples` are names or patterns, such as `*_3D3`, that choose the stain's replicates."""
+    """Read one stain, and call its alleles.
+
+    `samples` are names or patterns, such as `*_3D3`, that choose the stain's replicates.
+    """
     kit = _kit(kit)
     found, source = _read(path, _EVIDENCE, "a crime scene profile")
     with located(input_name(path)):
@@ -151,7 +154,10 @@ def read_references(path: Input, exclude_loci: Names = ()) -> list[Profile]:
 
 
 def read_population(path: Input, group: str | None = None, size: int | None = None) -> Population:
-    """From a file, or by a name that `likeltd data list` shows. `size` is the number of alleles sampled."""
+    """Read allele counts or frequencies.
+
+    From a file, or by a name that `likeltd data list` shows. `size` is the number of alleles sampled.
+    """
     given = path if is_frame(path) else store.locate(cast(PathLike, path))
     table, read = read_table(given, population_tables.LAYOUTS, "a population table")
     with located(input_name(given)):

@@ -17,7 +17,7 @@ class HasRows(Protocol):
 
 
 def write_csv(table: HasRows, path: PathLike) -> None:
-    """The main table of a result, an inspection, a sensitivity analysis, a search, a batch or a study."""
+    """Save the main table of a result, an inspection, a sensitivity analysis, a search, a batch or a study."""
     write_text(path, as_csv(table.rows()))
 
 

@@ -36,6 +36,8 @@ from likeltd.profiles.references import Profile
 
 @dataclass(frozen=True)
 class Analysis:
+    """A case file's settings. Its files are read when they are first needed."""
+
     settings: Settings
     case_file: str | None = None
     instead: tuple[Profile, ...] = ()
@@ -70,10 +72,9 @@ class Analysis:
         return as_tuple(self.settings.references)
 
     @cached_property
-    def people(self) -> list[Profile]:
-        if self.instead:
-            return list(self.instead)
-        return [one for path in self.reference_files for one in read_references(path, self.settings.exclude_locus)]
+    def people(self) -> tuple[Profile, ...]:
+        excluded = self.settings.exclude_locus
+        return self.instead or tuple(one for path in self.reference_files for one in read_references(path, excluded))
 
     @cached_property
     def case(self) -> Case:
@@ -87,7 +88,7 @@ class Analysis:
         """The files that an output must not replace."""
         return [self.case_file, self.settings.parameters, *(source.path for source in self.case.sources)]
 
-    def _roles(self, people: list[Profile]) -> dict[str, Any]:
+    def _roles(self, people: tuple[Profile, ...]) -> dict[str, Any]:
         """Someone whom only a stated hypothesis names is queried if they are disputed, and known if not."""
         settings = self.settings
         queried, known, absent = (
@@ -156,6 +157,7 @@ class Analysis:
         return Hypothesis(self.case, as_tuple(side.contributors), side.unknowns, relative=relative, **options)
 
     def evaluate(self, progress: Progress | None = None) -> Result:
+        """Fit and weigh the two hypotheses. `completed` adds the error rate and the likely genotypes."""
         settings = self.settings
         search = stated(settings, "seed", "backend", "method", "annealing_steps", "threads")
         parameters = read_parameters(settings.parameters, self.hypotheses[0].model) if settings.parameters else None

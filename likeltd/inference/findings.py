@@ -37,6 +37,8 @@ class Search:
 
 @dataclass(frozen=True)
 class Convergence:
+    """How the search for one maximum went."""
+
     converged: bool
     starts: int
     """How many independent starts were tried."""
@@ -63,7 +65,7 @@ class PeakCheck:
 
 @dataclass(frozen=True)
 class FitCheck:
-    """Each of its two tests has a level of `LEVEL`."""
+    """Whether the peak-height model describes the stain. Each of its two tests has a level of `LEVEL`."""
 
     LEVEL: ClassVar[float] = 0.01
 

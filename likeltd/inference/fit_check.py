@@ -86,7 +86,10 @@ def _locus(
 
 
 def check_fit(likelihood: Likelihood) -> FitCheck:
-    """For a relative, each locus takes its own sharing probabilities, without linkage."""
+    """Test whether the peak-height model describes the stain at these parameters.
+
+    For a relative, each locus takes its own sharing probabilities, without linkage.
+    """
     model, vector = model_of(likelihood)
     if not isinstance(model, PeakModel):
         raise InputError("The check of fit is for the peak-height model.")

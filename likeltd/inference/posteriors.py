@@ -133,7 +133,10 @@ class Combination:
 
 
 def best_combination(likelihood: Likelihood) -> Mapping[str, Combination]:
-    """For each locus. Contributors with equal parameters are interchangeable, and then it is one of the ties."""
+    """The most probable joint genotype of the unprofiled contributors, at each locus.
+
+    Contributors with equal parameters are interchangeable, and then it is one of the ties.
+    """
     people, by_line = _by_line(likelihood)
     found = {}
     for _, loci, sharing in by_line:

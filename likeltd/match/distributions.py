@@ -160,6 +160,7 @@ class Distribution:
         ]
 
     def tail(self, x: float) -> Bracket:
+        """Pr(X >= x), with certain bounds."""
         return self.tails([x])[0]
 
     def _tails(self, xs: list[float], first: int, masses: Floats) -> list[float]:

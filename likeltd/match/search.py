@@ -32,6 +32,8 @@ _SKIPPED_SHOWN = 20
 
 @dataclass(frozen=True)
 class Hit:
+    """One profile of the database."""
+
     name: str
     strength: float
     """In bans, at the fitted parameters, against the contributor whom this profile matches best."""
@@ -48,6 +50,8 @@ class Hit:
 
 @dataclass(frozen=True, repr=False)
 class SearchResult:
+    """The stain's fit, and the best matches in a database, strongest first."""
+
     fit: Likelihood
     hits: tuple[Hit, ...]
     profiles: int

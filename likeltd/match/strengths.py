@@ -24,6 +24,8 @@ from likeltd.profiles.references import Profile
 
 @dataclass(frozen=True, eq=False, repr=False)
 class MatchStrength:
+    """The distributions of the match strength against one probabilistic genotype."""
+
     genotype: ProbabilisticGenotype
     binning: Binning = field(default_factory=Binning)
 
@@ -89,7 +91,10 @@ class MatchStrength:
 def match_strength(
     genotype: ProbabilisticGenotype, resolution: float = 0.001, floor: float | None = USUAL_FLOOR, bins: str = "centred"
 ) -> MatchStrength:
-    """Each locus's strength is raised to at least `floor`, which None removes. `bins` is `centred` or `left`."""
+    """The distributions of a non-contributor's and of the contributor's strength, in bins of `resolution` bans.
+
+    Each locus's strength is raised to at least `floor`, which None removes. `bins` is `centred` or `left`.
+    """
     return MatchStrength(genotype, Binning(resolution, floor, bins))
 
 

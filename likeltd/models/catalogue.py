@@ -1,4 +1,4 @@
-"""The one place that chooses between the models."""
+"""Which classes compute and maximise each model's likelihood."""
 
 from collections.abc import Sequence
 from itertools import combinations

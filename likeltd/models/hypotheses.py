@@ -32,6 +32,7 @@ def chosen_model(case: Case, model: str | None) -> str:
 class Hypothesis:
     """The stain is from the profiled `contributors` and from `unknowns` unprofiled people, X included.
 
+    `model` is `discrete` or `peak-height`, and must be given if the evidence has peak heights.
     `linkage` maps pairs of loci to recombination fractions; `{}` turns it off. Parameters that have a value
     in `fixed` are not fitted.
 
@@ -191,7 +192,10 @@ def _standard(
 def prosecution_hypothesis(
     case: Case, unknowns: int, *, power: float | None = None, **options: Unpack[Options]
 ) -> Hypothesis:
-    """The queried person, the known contributors and `unknowns` others. A `power` fixes that parameter."""
+    """The queried person, the known contributors and `unknowns` others.
+
+    A `power` fixes that parameter. `options` are the keyword arguments of `Hypothesis`.
+    """
     return _standard(case, case.queried + case.known, unknowns, power, options)
 
 
@@ -206,7 +210,8 @@ def defence_hypothesis(
 ) -> Hypothesis:
     """An unprofiled person X in the queried person's place, the known contributors and `unknowns` others.
 
-    X has this `relationship` to the queried person, or to `relative_of`.
+    X has this `relationship` to the queried person, or to `relative_of`. The rest is as in
+    `prosecution_hypothesis`.
     """
     hypothesis = _standard(case, case.known, whole_number(unknowns, "unknowns") + len(case.queried), power, options)
     hypothesis = replace(hypothesis, relative=Relative(relative_of or case.queried[0], relationship))
@@ -219,7 +224,10 @@ def defence_hypothesis(
 
 
 def stain_hypothesis(case: Case, contributors: int, **options: Unpack[Options]) -> Hypothesis:
-    """Before any comparison: the known contributors, and as many unknowns as make `contributors` in all."""
+    """Before any comparison: the known contributors, and as many unknowns as make `contributors` in all.
+
+    `options` are the keyword arguments of `Hypothesis`.
+    """
     unknowns = whole_number(contributors, "The number of contributors", len(case.known)) - len(case.known)
     unqueried = case.with_roles(known=case.known, non_contributors=case.non_contributors) if case.queried else case
     return Hypothesis(unqueried, case.known, unknowns, **options)

@@ -14,7 +14,9 @@ class Allele(NamedTuple):
     """9.3 is 9 repeats and 3 bases. Wherever an allele is wanted, its label will do."""
 
     repeats: int
+    """Whole repeats."""
     bases: int = 0
+    """Beyond the last whole repeat."""
     boundary: str = ""
     """`<` or `>` for a population table's bin of alleles beyond the ladder. No peak matches one."""
 

@@ -24,6 +24,8 @@ def dye_name(text: str) -> str | None:
 
 @dataclass(frozen=True)
 class KitLocus:
+    """An allele's length is `offset`, plus `repeat_bases` for each repeat, plus its extra bases."""
+
     dye: str
     repeat_bases: int
     offset: float

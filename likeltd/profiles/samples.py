@@ -10,6 +10,8 @@ from likeltd.profiles.origin import checked_name, located
 
 
 class Peak(NamedTuple):
+    """One peak as an instrument reports it: its height in RFU, and its size in bases."""
+
     label: str
     """An allele, or a word such as OL."""
     height: float | None = None

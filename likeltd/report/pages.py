@@ -101,7 +101,10 @@ def report_html(subject: Result | Inspection | Study) -> str:
 
 
 def write_report(subject: Result | Inspection | Study, path: PathLike) -> None:
-    """A result first gets its error rate and likely genotypes, if it lacks them. Nothing is refitted."""
+    """Save a result, an inspection or a study as one HTML page.
+
+    A result first gets its error rate and likely genotypes, if it lacks them. Nothing is refitted.
+    """
     if not isinstance(subject, Result | Inspection | Study):
         raise InputError("A report is of a result, an inspection or a study. To open a saved result, use read_result.")
     subject = completed(subject) if isinstance(subject, Result) else subject

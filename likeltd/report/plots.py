@@ -44,6 +44,7 @@ def _axes(ax: Axes | None, **labels: Any) -> Axes:
 
 
 def locus_woe(result: Result, ax: Axes | None = None) -> Axes:
+    """Each locus's share of the WoE."""
     ax = _axes(ax, xlabel="WoE (bans)")
     woes = np.nan_to_num(list(result.loci.values()), nan=0, neginf=0)
     ax.barh(list(map(literal, result.loci)), woes, color=np.where(woes < 0, AGAINST, FOR))
@@ -69,6 +70,7 @@ def histograms(non_contributor: Mapping[int, float], contributor: Mapping[int, f
 
 
 def composite_histograms(non_contributor: "Distribution", contributor: "Distribution", ax: Axes | None = None) -> Axes:
+    """Two match-strength distributions in one-ban bins."""
     pairs = [one.histogram(1.0) for one in (non_contributor, contributor)]
     first, second = (dict(zip(map(round, edges), masses, strict=True)) for edges, masses in pairs)
     return histograms(first, second, ax)
@@ -96,6 +98,7 @@ def cdf(distribution: "Distribution", ax: Axes | None = None) -> Axes:
 
 
 def pmf(distribution: "Distribution", ax: Axes | None = None) -> Axes:
+    """The probability of each bin of a match-strength distribution."""
     ax = _axes(ax, xlabel="Match strength (bans)", ylabel=f"Probability in a bin of {distribution.resolution:g} ban")
     ax.plot(distribution.strengths, distribution.pmf, drawstyle="steps-mid", linewidth=0.6, color=FOR)
     return ax

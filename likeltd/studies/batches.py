@@ -59,6 +59,8 @@ class Outcome(msgspec.Struct, frozen=True):
 
 @dataclass(frozen=True, repr=False)
 class Batch:
+    """How each case of a batch ended. The results themselves are files in `folder`."""
+
     folder: Path
     outcomes: tuple[Outcome, ...] = ()
     resumed: int = 0

@@ -47,7 +47,7 @@ def recalibrated(donors: Sequence[float], others: Sequence[float]) -> tuple[Floa
 
 
 def calibration(donors: Sequence[float], others: Sequence[float]) -> Calibration:
-    """From the WoEs of true donors and of non-donors."""
+    """How well these WoEs of true donors and of non-donors are separated and calibrated."""
     woes, is_donor = _pooled(donors, others)
     values, supported = recalibrated(donors, others)
     costs = _cllr(woes, is_donor), _cllr(supported[np.searchsorted(values, woes)], is_donor)

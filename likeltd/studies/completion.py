@@ -8,7 +8,10 @@ from likeltd.inference.results import Result
 
 
 def completed(result: Result, *, error_rate: bool = True, genotypes: bool = True, **binning: float | None) -> Result:
-    """With its error rate and likely genotypes, where it lacks them. Nothing is refitted."""
+    """The result with its error rate and likely genotypes, where it lacks them. Nothing is refitted.
+
+    `binning` can be the `resolution` and the `floor` of `error_rate`.
+    """
     if error_rate and result.error_rate is None and find_spec("likeltd.match"):
         from likeltd.match.error_rates import with_error_rate
 

@@ -21,6 +21,8 @@ _SHOWN_WITHOUT_ROLES = 6
 
 
 class Suggestion(NamedTuple):
+    """Settings that are enough to explain the alleles."""
+
     unknowns: int
     """Besides the queried and known people."""
     dropin: bool
@@ -28,6 +30,8 @@ class Suggestion(NamedTuple):
 
 @dataclass(frozen=True)
 class CountFit:
+    """The log10 likelihoods and the WoE with one number of contributors."""
+
     contributors: int
     unknowns: int
     dropin: bool
@@ -39,6 +43,8 @@ class CountFit:
 
 @dataclass(frozen=True, repr=False)
 class Inspection:
+    """Whose alleles are in the stain, and how many people it takes. Print it, or write its report."""
+
     case: Case
     fits: tuple[CountFit, ...] = ()
 

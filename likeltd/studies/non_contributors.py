@@ -1,5 +1,6 @@
 """Refit a case with random people in the queried person's place (Balding 2013, section S2)."""
 
+import math
 from dataclasses import replace
 from functools import partial
 
@@ -12,10 +13,11 @@ from likeltd.inference.evaluation import evaluate
 from likeltd.inference.findings import Progress, Refits, Search
 from likeltd.inference.results import Result
 from likeltd.models.hypotheses import Hypothesis
-from likeltd.studies.parallel import as_finished
+from likeltd.studies.parallel import as_finished, workers_for
 from likeltd.studies.simulation import simulate_person
 
-_BATCH = 10
+_BATCH_SECONDS = 0.3
+"""Quick refits go to a worker several at a time, as each message carries the whole case."""
 
 
 def _refit(sides: tuple[Hypothesis, ...], name: str, search: Search, numbers: range) -> list[tuple[int, float, bool]]:
@@ -41,9 +43,10 @@ def with_refits(result: Result, count: int, *, workers: int | None = None, progr
         raise InputError("Refitting with non-contributors needs exactly one disputed person.")
     sides = result.prosecution.hypothesis, result.defence.hypothesis
     work = partial(_refit, sides, result.disputed[0], result.search)
-    batches = [range(start, min(start + _BATCH, count)) for start in range(0, count, _BATCH)]
+    size = math.ceil(_BATCH_SECONDS / max(result.seconds, 0.03))
+    batches = [range(start, min(start + size, count)) for start in range(0, count, size)]
     found: list[tuple[int, float, bool]] = []
-    for batch in as_finished(work, batches, workers if len(batches) > 1 else 1):
+    for batch in as_finished(work, batches, workers_for(max(result.seconds, 0.01) * count, workers)):
         found += batch
         if progress:
             progress(len(found), count)

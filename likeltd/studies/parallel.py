@@ -42,6 +42,11 @@ def processes(workers: int) -> Iterator[Executor]:
         pool.shutdown(kill_workers=True)
 
 
+def workers_for(seconds: float, workers: int | None) -> int | None:
+    """Just one, if work that takes this long would be done before more processes had paid for starting."""
+    return workers if seconds > 1.5 else 1
+
+
 def as_finished(
     work: Callable[[T], R], jobs: Iterable[T], workers: int | None = None, executor: Executor | None = None
 ) -> Iterator[R]:

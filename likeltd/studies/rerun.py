@@ -24,6 +24,8 @@ REFITTED = 1e-3
 
 @dataclass(frozen=True)
 class Comparison:
+    """One figure, as saved and as recomputed."""
+
     what: str
     saved: float | str | None
     now: float | str | None
@@ -38,6 +40,8 @@ class Comparison:
 
 @dataclass(frozen=True, repr=False)
 class Rerun:
+    """A saved result beside the same analysis done again."""
+
     result: Result
     """The new one."""
     comparisons: tuple[Comparison, ...]

@@ -44,7 +44,9 @@ def write_simulation(
     threshold: float = 50.0,
     seed: int = 1,
 ) -> list[Path]:
-    """Each stain has its own donors, with these relative `amounts`, and a non-donor; relatives are the first donor's.
+    """Write simulated stains and references to a folder, with a case file and manifests.
+
+    Each stain has its own donors, with these relative `amounts`, and a non-donor; relatives are the first donor's.
 
     `parameters` chooses the model. In the discrete one, its dropout is the first donor's. Without a
     `population`, a synthetic one is made.

@@ -15,17 +15,17 @@ from likeltd.inference.findings import Progress, Search
 from likeltd.inference.results import Result
 from likeltd.models.hypotheses import Hypothesis, with_fixed
 from likeltd.profiles.populations import Population
-from likeltd.studies.parallel import as_finished
+from likeltd.studies.parallel import as_finished, workers_for
 
 Change: TypeAlias = Callable[[Hypothesis], Hypothesis]
 
 FSTS = (0.0, 0.01, 0.02, 0.03, 0.05)
-_WORTH_PROCESSES = 0.1
-"""Seconds that one evaluation must take before starting processes pays."""
 
 
 @dataclass(frozen=True)
 class Variation:
+    """The WoE after one change."""
+
     topic: str
     change: str
     woe: float | None
@@ -35,6 +35,8 @@ class Variation:
 
 @dataclass(frozen=True, repr=False)
 class Sensitivity:
+    """The WoE under each of several changes to one analysis."""
+
     base: Result
     variations: tuple[Variation, ...]
     """The first is the analysis as it was stated."""
@@ -162,7 +164,7 @@ def sensitivity(
     jobs = list(enumerate(_changes(base, populations)))
     work = partial(_vary, (base.prosecution.hypothesis, base.defence.hypothesis), base.search)
     found = {}
-    for number, variation in as_finished(work, jobs, workers if base.seconds > _WORTH_PROCESSES else 1):
+    for number, variation in as_finished(work, jobs, workers_for(base.seconds * len(jobs), workers)):
         found[number] = variation
         if progress:
             progress(len(found), len(jobs))

@@ -17,6 +17,8 @@ LEVELS = (0, 1, 2, 3)
 
 @dataclass(frozen=True)
 class Trial:
+    """One person weighed against one mixture."""
+
     mixture: str
     person: str
     is_donor: bool
@@ -77,6 +79,8 @@ def _group(label: str, trials: list[Trial]) -> Group:
 
 @dataclass(frozen=True, repr=False)
 class Study:
+    """A validation study's trials, with their statistics."""
+
     trials: tuple[Trial, ...]
     composites: dict[str, dict[int, float]]
     """Non-contributor and contributor strength: the mean mass of each one-ban bin, by its left edge."""

@@ -58,7 +58,7 @@ def _check_size(hypothesis: Hypothesis, stutter: tuple[str, ...]) -> None:
     if (count := hypothesis.unknowns + len(hypothesis.contributors) - typed) > most:
         raise LimitError(
             f"Too many unprofiled contributors for {' and '.join(stutter)} stutter: {count}, and the limit is {most}. "
-            "It is 6 with back stutter alone (--stutter back), 5 with forward too, and 4 with all three."
+            "Allow fewer kinds of stutter (--stutter): with back stutter alone, it is 6."
         )
 
 
