@@ -38,6 +38,7 @@ def seconds_to_stop(words: str, folder: Path, after: float) -> float:
 
 
 def main(scratch: Path) -> None:
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # or a background job's children would ignore it
     targets = Targets()
     for model, size, words in JOBS:
         if not (folder := scratch / model / size).exists():

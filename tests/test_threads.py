@@ -38,6 +38,14 @@ def switching_often():
     sys.setswitchinterval(usual)
 
 
+@pytest.fixture
+def heeding_ctrl_c():
+    """A shell starts a background job with SIGINT ignored, and child processes inherit that."""
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, usual)
+
+
 @pytest.mark.usefixtures("switching_often")
 def test_concurrent_calls_give_the_serial_results(peaks):
     shared = [hypotheses(demo_case(), 2, "sibling", dropin=True), hypotheses(peaks, 1, model="peak-height")]
@@ -72,6 +80,7 @@ def test_a_long_kernel_call_can_be_interrupted_at_any_check_and_used_again(peaks
     np.testing.assert_array_equal(after, before)
 
 
+@pytest.mark.usefixtures("heeding_ctrl_c")
 @pytest.mark.parametrize("count", [1, 2])
 def test_ctrl_c_leaves_nothing_running(count):
     sides = hypotheses(demo_case(), 5)
@@ -103,6 +112,7 @@ def test_threads_drop_their_work_when_the_caller_stops():
     assert sorted(ended) in ([0], [0, 1], [0, 1, 2])
 
 
+@pytest.mark.usefixtures("heeding_ctrl_c")
 @pytest.mark.skipif(os.name != "posix", reason="signals a process group")
 def test_ctrl_c_ends_a_batch_quietly_with_its_results_kept():
     run("simulate made --stains 300 --kit SGMPlus")
