@@ -1,5 +1,6 @@
 """Inspection, sensitivity, saved results and reruns."""
 
+import inspect
 import json
 from pathlib import Path
 
@@ -43,14 +44,16 @@ def test_sensitivity_refits_and_finds_the_lowest():
 
 
 def test_the_documented_schema_is_the_one_in_use():
-    def in_order(schema):
-        """The order of alternatives differs between versions of msgspec."""
-        return json.loads(
-            json.dumps(schema),
-            object_hook=lambda part: part | {"anyOf": sorted(part["anyOf"], key=str)} if "anyOf" in part else part,
-        )
+    def tidy(part):
+        """Versions of msgspec differ in the order of alternatives, and in the indentation of descriptions."""
+        if "anyOf" in part:
+            part["anyOf"].sort(key=str)
+        if isinstance(part.get("description"), str):
+            part["description"] = inspect.cleandoc(part["description"])
+        return part
 
-    assert in_order(json_schema()) == in_order(SCHEMA)
+    in_use, documented = (json.loads(json.dumps(schema), object_hook=tidy) for schema in (json_schema(), SCHEMA))
+    assert in_use == documented
 
 
 @pytest.mark.parametrize(
