@@ -21,13 +21,7 @@ def test_mangled_cells_are_not_alleles(label):
 
 
 def test_a_decimal_comma_in_a_list_is_not_guessed():
-    assert parse_alleles("15 , 16    19;2.2,3") == [
-        Allele(15),
-        Allele(16),
-        Allele(19),
-        Allele(2, 2),
-        Allele(3),
-    ]
+    assert parse_alleles("15 , 16    19;2.2,3") == (Allele(2, 2), Allele(3), Allele(15), Allele(16), Allele(19))
     for text in ("9,3", "6,9,3", "29, 31,2"):
         with pytest.raises(InputError, match="or two alleles"):
             parse_alleles(text)

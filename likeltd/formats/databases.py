@@ -31,7 +31,7 @@ from likeltd.formats.files import PathLike, file_digest, open_text, reading
 from likeltd.formats.readers import read_references
 from likeltd.formats.sheets import Rows
 from likeltd.formats.tables import Header, Layout, Table, find_header, is_blank
-from likeltd.profiles.alleles import parse_allele, parse_alleles
+from likeltd.profiles.alleles import parse_alleles
 from likeltd.profiles.database import Database, GenotypeCodes
 from likeltd.profiles.loci import is_autosomal, locus_name
 from likeltd.profiles.origin import Source, located, look_alikes
@@ -66,7 +66,7 @@ class _Reader:
         """A genotype's code, or why it has none."""
         try:
             filled = [cell for cell in cells if not is_blank(cell)]
-            alleles = parse_alleles(filled[0]) if len(cells) == len(filled) == 1 else list(map(parse_allele, filled))
+            alleles = parse_alleles(filled[0] if len(cells) == len(filled) == 1 else filled)
         except InputError:
             return _BAD, f"{' '.join(cells)[:60]!r} is not a genotype"
         return (self.code(alleles), "") if len(alleles) < 3 else (_BAD, f"more than two alleles ({listing(alleles)})")

@@ -99,7 +99,9 @@ class Table:
 
     def _unpack(self, packed: str) -> Row:
         cells = list(map(str.strip, packed.split(_JOIN)))
-        return cells + [""] * (len(self.header) - len(cells))
+        if len(cells) < len(self.header):
+            cells += [""] * (len(self.header) - len(cells))
+        return cells
 
     def row(self, index: int) -> tuple[int, Row]:
         """A row's line number and its cells, of which there are as many as in the header."""

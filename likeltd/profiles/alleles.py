@@ -25,6 +25,7 @@ class Allele(NamedTuple):
 
 
 AlleleLike: TypeAlias = Allele | str | float
+_SINGLE = (str, Allele, int, float)
 
 
 @lru_cache(maxsize=4096)
@@ -78,8 +79,14 @@ def split_alleles(text: str) -> list[str]:
     return split_list(text)
 
 
-def parse_alleles(labels: AlleleLike | Iterable[AlleleLike]) -> list[Allele]:
-    """Several alleles: a collection, or one text that lists them."""
-    if isinstance(labels, (Allele, int, float)):
-        return [parse_allele(labels)]
-    return list(map(parse_allele, split_alleles(labels) if isinstance(labels, str) else labels))
+@lru_cache(maxsize=2**14, typed=True)
+def _in_order(*labels: AlleleLike) -> tuple[Allele, ...]:
+    """People with the same genotype share one tuple, which saves time and memory in a long list of them."""
+    return tuple(sorted(map(parse_allele, labels)))
+
+
+def parse_alleles(labels: AlleleLike | Iterable[AlleleLike]) -> tuple[Allele, ...]:
+    """Several alleles, shortest first: from a collection, or from one text that lists them."""
+    if isinstance(labels, _SINGLE):
+        labels = split_alleles(labels) if isinstance(labels, str) else [labels]
+    return _in_order(*labels)

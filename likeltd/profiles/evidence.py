@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import filterfalse
 from typing import ClassVar, TypeAlias
 
 from likeltd import limits
@@ -15,17 +16,17 @@ from likeltd.profiles.origin import Source, check_distinct, checked_name, locate
 AllelesByLocus: TypeAlias = Mapping[str, AlleleLike | Iterable[AlleleLike] | None]
 
 
-def autosomal_alleles(given: AllelesByLocus) -> Iterable[tuple[str, list[Allele]]]:
+def autosomal_alleles(given: AllelesByLocus) -> Iterable[tuple[str, tuple[Allele, ...]]]:
     for locus, labels in given.items():
         if is_autosomal(locus):
             try:
-                yield locus, [] if labels is None else sorted(parse_alleles(labels))
+                yield locus, () if labels is None else parse_alleles(labels)
             except InputError as error:
                 raise InputError(f"{locus}: {error}") from error
 
 
 def other_markers(given: Iterable[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(locus_name(locus) for locus in given if not is_autosomal(locus)))
+    return tuple(dict.fromkeys(map(locus_name, filterfalse(is_autosomal, given))))
 
 
 def _frozen(values: Mapping[str, Mapping[Allele, float]]) -> FrozenMap[str, FrozenMap[Allele, float]]:

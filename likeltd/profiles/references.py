@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, field
-from functools import lru_cache
 
 from likeltd._values import assign, listing, one_of
 from likeltd.errors import InputError
@@ -13,12 +12,6 @@ from likeltd.profiles.loci import by_locus, locus_name
 from likeltd.profiles.origin import Source, checked_name, located
 
 ROLES = ("queried", "known", "non-contributor")
-
-
-@lru_cache(maxsize=2**14)
-def _genotype(first: Allele, second: Allele) -> tuple[Allele, Allele]:
-    """People with the same genotype share one tuple, which halves the memory of a long list of them."""
-    return first, second
 
 
 @dataclass(frozen=True, init=False)
@@ -45,9 +38,14 @@ class Profile:
     ) -> None:
         name = checked_name(name, "person")
         with located(name):
-            typed = [(locus, alleles) for locus, alleles in autosomal_alleles(genotypes) if alleles]
-            for locus, alleles in typed:
-                if len(alleles) > 2:
+            pairs, lone = {}, []
+            for locus, alleles in autosomal_alleles(genotypes):
+                if len(alleles) == 2:
+                    pairs[locus] = alleles
+                elif len(alleles) == 1:
+                    pairs[locus] = alleles * 2
+                    lone.append(locus_name(locus))
+                elif alleles:
                     raise InputError(
                         f"{locus}: a reference has one or two alleles, not {listing(alleles)}. "
                         "Correct it, or empty the cell and exclude the locus."
@@ -55,9 +53,9 @@ class Profile:
             assign(
                 self,
                 name=name,
-                genotypes=by_locus((locus, _genotype(alleles[0], alleles[-1])) for locus, alleles in typed),
+                genotypes=by_locus(pairs.items()),
                 role=role and one_of(role, ROLES, "The role"),
-                lone=tuple(locus_name(locus) for locus, alleles in typed if len(alleles) == 1),
+                lone=tuple(lone),
                 left_out=other_markers(genotypes),
                 notes=tuple(notes),
                 source=source,
