@@ -18,7 +18,8 @@ R = TypeVar("R")
 WAKING_SECONDS = 0.1
 """On Windows, Ctrl-C does not break into a wait, so no wait is longer than this."""
 
-_ENTRIES_FOR_THREADS = 15_000
+_ENTRIES_FOR_A_THREAD = 2_500
+"""A kernel of this size takes about as long as the optimiser's step, which only one thread can take at a time."""
 _thread = threading.local()
 
 
@@ -55,4 +56,4 @@ def thread_count(threads: int | None, what: str = "threads") -> int:
 
 def useful_threads(entries: int, table_bytes: int) -> int:
     """How many threads pay for themselves and fit in memory, if each has tables of this size."""
-    return limits.TABLE_BYTES // table_bytes if entries > _ENTRIES_FOR_THREADS else 1
+    return min(1 + entries // _ENTRIES_FOR_A_THREAD, limits.TABLE_BYTES // max(table_bytes, 1))
