@@ -14,6 +14,8 @@ V = TypeVar("V")
 class FrozenMap(Mapping[K, V]):
     """A mapping that cannot be changed, and so can be hashed. Unlike MappingProxyType, it pickles."""
 
+    __slots__ = ("_items",)
+
     def __init__(self, items: Mapping[K, V] | Iterable[tuple[K, V]] = ()) -> None:
         self._items: dict[K, V] = dict(items)
 

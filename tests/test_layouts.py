@@ -160,6 +160,7 @@ HEAD = "Sample Name,Marker,Allele 1,Allele 2,Height 1,Height 2\n"
         (HEAD + "a,TH01,6,7,90,\n", "sample a: TH01: 7 has no height"),
         (HEAD + "a,TH01,6,,90,80\n", r"the peak '\?' of height 80 is off the ladder"),
         (HEAD + "a,TH01,6,,1.250,\n", "line 2: the height '1.250' could have a decimal mark or a thousands"),
+        (HEAD + "a,TH01,6,,-5,\n", "line 2: the height must be a finite number from 0"),
         (HEAD + "a,TH01,6,,90,\nA,FGA,6,,90,\n", "'a' and 'A' look like one sample"),
         ("Name,Marker,Allele1,Alelle2,Allele3\na,TH01,6,7,8\n", "Allele 3 but no Allele 2"),
         ("Name,Marker,Allele1,Alelle2\na,TH01,6,7\n", "line 2: '7' is in column 4, headed 'Alelle2'"),
@@ -188,6 +189,9 @@ def test_the_second_column_of_a_locus(write, second):
     assert dict(likeltd.read_references(path)[0].genotypes) == likeltd.read_database(path).alleles(0) == want
 
 
-def test_a_lopsided_reference_is_pointed_out(write):
-    [person] = likeltd.read_references(write("r.csv", HEAD + "Q,TH01,6,7,20,3000\nQ,FGA,20,21,900,800\n"))
+@pytest.mark.parametrize("first_row", ["", "Q,AMEL,X,Y,900,90\n", "Q,vWA,,,,\n"])
+def test_a_lopsided_reference_is_pointed_out(write, first_row):
+    path = write("r.csv", HEAD + first_row + "Q,TH01,6,7,20,3000\nQ,FGA,20,21,900,800\n")
+    assert not likeltd.read_references(path, exclude_loci="TH01")[0].notes
+    [person] = likeltd.read_references(path)
     assert person.notes[0].startswith("Check the reference Q at TH01:")

@@ -1,36 +1,28 @@
 """CODIS Common Message Format (CMF) import files."""
 
-from functools import partial
 from xml.etree.ElementTree import Element, ParseError
 
 from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
 from likeltd.errors import InputError
-from likeltd.formats.exports import Export, merged_sample
+from likeltd.formats.exports import Export, Peaks, Reading, merged_loci
 from likeltd.profiles.loci import locus_name
 from likeltd.profiles.origin import check_distinct
-from likeltd.profiles.samples import Peak, Sample
 
 
 def is_xml(data: bytes) -> bool:
     return data[:200].lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").replace(b"\0", b"").startswith((b"<?xml", b"<CODIS"))
 
 
-def _sample(name: str, specimen: Element) -> Sample:
-    loci = [
-        (
-            None,
-            locus_name(locus.findtext("{*}LOCUSNAME", "")),
-            [
-                Peak(text)
-                for value in locus.iterfind("{*}ALLELE/{*}ALLELEVALUE")
-                if (text := (value.text or "").strip())
-            ],
-        )
-        for locus in specimen.iterfind("{*}LOCUS")
-    ]
-    return merged_sample(name, loci)
+def _alleles(locus: Element) -> Peaks:
+    values = ((value.text or "").strip() for value in locus.iterfind("{*}ALLELE/{*}ALLELEVALUE"))
+    return Peaks(tuple(filter(None, values)))
+
+
+def _reading(name: str, specimen: Element) -> Reading:
+    loci = [(locus_name(at.findtext("{*}LOCUSNAME", "")), _alleles(at)) for at in specimen.iterfind("{*}LOCUS")]
+    return Reading(merged_loci(name, loci))
 
 
 def read_codis(data: bytes) -> Export:
@@ -42,4 +34,5 @@ def read_codis(data: bytes) -> Export:
         raise InputError("this XML file has no SPECIMEN, so it is not a CODIS import file.")
     names = [specimen.findtext("{*}SPECIMENID", "").strip() for specimen in specimens]
     check_distinct(names, "specimens")
-    return Export({name: partial(_sample, name, specimen) for name, specimen in zip(names, specimens, strict=True)})
+    by_name = dict(zip(names, specimens, strict=True))
+    return Export(names, lambda name: _reading(name, by_name[name]))

@@ -3,57 +3,92 @@
 import re
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import lru_cache, partial
-from itertools import chain
+from itertools import chain, repeat, starmap, zip_longest
 from operator import itemgetter
+from typing import NamedTuple
 
 from likeltd._values import FrozenMap
 from likeltd.errors import InputError
-from likeltd.formats.columns import ALLELES, LocusColumns, marker_rows, role_column, sample_rows
+from likeltd.formats.columns import ALLELES, marker_rows, role_column, sample_rows
 from likeltd.formats.sheets import Row
 from likeltd.formats.tables import Table, header_key, is_blank, parse_number
 from likeltd.profiles.alleles import split_alleles, split_list
 from likeltd.profiles.loci import is_autosomal, locus_name
-from likeltd.profiles.origin import located, look_alikes
-from likeltd.profiles.samples import Peak, Sample
+from likeltd.profiles.origin import look_alikes
+from likeltd.profiles.samples import Peak, Sample, checked_height
 
 _ROLES = {"queried": "queried", "known": "known", "noncontributor": "non-contributor", "": None}
+
+_remembered = lru_cache(maxsize=2**14)
+"""For work on one marker's cells. A long table repeats the same few genotypes."""
+
+
+class Peaks(NamedTuple):
+    """One locus's peaks, field by field, since a reference needs little but the labels."""
+
+    labels: tuple[str, ...] = ()
+    heights: tuple[float | None, ...] = ()
+    """This and `sizes` are empty if the file has none."""
+    sizes: tuple[float | None, ...] = ()
+
+
+class Reading(NamedTuple):
+    """What a file says of one sample, by standard locus names."""
+
+    peaks: Mapping[str, Peaks]
+    dyes: Mapping[str, str] = FrozenMap()
 
 
 @dataclass(frozen=True)
 class Export:
     """Samples are parsed only when they are asked for, so a ladder or a control cannot get in the way."""
 
-    samples: Mapping[str, Callable[[], Sample]]
+    samples: Collection[str]
+    reading: Callable[[str], Reading]
     one_stain: bool = False
     """Whether the samples are all replicates of one stain."""
     roles: Mapping[str, str | None] = FrozenMap()
     unread: tuple[str, ...] = ()
 
-
-def merged_sample(
-    name: str, loci: Iterable[tuple[int | None, str, Sequence[Peak]]], dyes: Mapping[str, str] = FrozenMap()
-) -> Sample:
-    """From each locus's line, name and peaks. A locus may be repeated only if it says the same."""
-    peaks: dict[str, Sequence[Peak]] = {}
-    for line, locus, found in loci:
-        if peaks.setdefault(locus, found) != found:
-            raise InputError(
-                f"line {line}: " * bool(line) + f"sample {name} has {locus} twice, and the two differ. Remove "
-                "one, or if they are two samples, give each its own name."
-            )
-    return Sample(name, peaks, dyes)
+    def sample(self, name: str) -> Sample:
+        loci, dyes = self.reading(name)
+        return Sample(name, {locus: starmap(Peak, zip_longest(*own)) for locus, own in loci.items()}, dyes)
 
 
-def _peak(label: str, height: str = "", size: str = "") -> Peak:
-    return Peak(
-        "?" if is_blank(label) else label,
-        None if is_blank(height) else parse_number(height, "height", ",."),
-        None if is_blank(size) else parse_number(size, "size"),
-    )
+def merged_loci(name: str, loci: Sequence[tuple[str, Peaks]], lines: Iterable[int] = ()) -> dict[str, Peaks]:
+    """A locus may be repeated only if it says the same. `lines` says where each is in the file."""
+    peaks = dict(loci)
+    if len(peaks) < len(loci):
+        first = dict(reversed(loci))
+        for (locus, found), line in zip(loci, chain(lines, repeat(0)), strict=False):
+            if found != first[locus]:
+                raise InputError(
+                    f"line {line}: " * bool(line) + f"sample {name} has {locus} twice, and the two differ. Remove "
+                    "one, or if they are two samples, give each its own name."
+                )
+    return peaks
+
+
+@_remembered
+def _height(cell: str) -> float | None:
+    return None if is_blank(cell) else checked_height(parse_number(cell, "height", ",."), "the height")
+
+
+def _size(cell: str) -> float | None:
+    return None if is_blank(cell) else parse_number(cell, "size")
+
+
+@_remembered
+def _label(cell: str) -> str:
+    return "?" if is_blank(cell) else cell
+
+
+def _parsed(labels: Sequence[str], heights: Sequence[str] = (), sizes: Sequence[str] = ()) -> Peaks:
+    return Peaks(tuple(map(_label, labels)), tuple(map(_height, heights)), tuple(map(_size, sizes)))
 
 
 def _by_name(table: Table, column: int) -> Mapping[str, Sequence[int]]:
@@ -69,8 +104,8 @@ def _by_name(table: Table, column: int) -> Mapping[str, Sequence[int]]:
 def read_marker_rows(table: Table) -> Export:
     plan = marker_rows(table.header)
     assert plan is not None
-    columns = [plan.alleles, *filter(None, (plan.heights, plan.sizes if plan.heights else ()))]
-    used = itemgetter(plan.marker, *chain.from_iterable(zip(*columns, strict=True)))
+    count = len(plan.alleles)
+    used = itemgetter(plan.marker, *plan.alleles, *plan.heights, *(plan.sizes if plan.heights else ()))
 
     read = {plan.name, plan.marker, plan.dye, *plan.alleles, *plan.heights, *plan.sizes, table.column("samplefile")}
     others = {
@@ -81,31 +116,38 @@ def read_marker_rows(table: Table) -> Export:
 
     def check_unread(cells: Row) -> None:
         for index in suspect:
-            if ALLELES.fullmatch(cells[index]):
+            if ALLELES.fullmatch(cell := cells[index].strip()):
                 raise InputError(
-                    f"{cells[index]!r} is in column {index + 1}, headed {table.header[index]!r}. Correct its header."
+                    f"{cell!r} is in column {index + 1}, headed {table.header[index]!r}. Correct its header."
                 )
-        if overflow is not None and cells[overflow].lower() == "true" and is_autosomal(cells[plan.marker]):
+        if overflow is not None and cells[overflow].strip().lower() == "true" and is_autosomal(cells[plan.marker]):
             raise InputError("ADO is true, so the export has too few columns for this marker's peaks. Export more.")
 
-    @lru_cache(maxsize=2**14)  # tables of references repeat the same few genotypes
-    def locus_peaks(marker: str, *cells: str) -> tuple[str, tuple[Peak, ...]]:
-        texts = zip(*[iter(cells)] * len(columns), strict=True) if is_autosomal(locus := locus_name(marker)) else ()
-        return locus, tuple(_peak(*text) for text in texts if any(text) and not all(map(is_blank, text[:2])))
+    @_remembered
+    def locus_peaks(unstripped: tuple[str, ...]) -> tuple[str, Peaks]:
+        marker, *cells = map(str.strip, unstripped)
+        if not is_autosomal(locus := locus_name(marker)):
+            return locus, Peaks()
+        labels, heights, sizes = cells[:count], cells[count : 2 * count], cells[2 * count :]
+        if any(map(is_blank, labels)):
+            pairs = enumerate(zip_longest(labels, heights, fillvalue=""))
+            kept = [at for at, pair in pairs if any(pair) and not all(map(is_blank, pair))]
+            labels, heights, sizes = ([column[at] for at in kept if column] for column in (labels, heights, sizes))
+        return locus, _parsed(labels, heights, sizes)
 
-    def sample(name: str, indices: Sequence[int]) -> Sample:
-        loci, dyes = [], {}
-        for line, cells in map(table.row, indices):
+    def reading(name: str) -> Reading:
+        indices, loci, dyes = groups[name], [], {}
+        for index in indices:
+            cells = table.unstripped(index)
             try:
-                locus, peaks = locus_peaks(*used(cells))
+                loci.append(locus_peaks(used(cells)))
                 if others:
                     check_unread(cells)
             except InputError as error:
-                raise InputError(f"line {line}: {error}") from error
-            loci.append((line, locus, peaks))
+                raise InputError(f"line {table.lines[index]}: {error}") from error
             if plan.dye is not None:
-                dyes[locus] = cells[plan.dye]
-        return merged_sample(name, loci, dyes)
+                dyes[loci[-1][0]] = cells[plan.dye].strip()
+        return Reading(merged_loci(name, loci, (table.lines[index] for index in indices)), dyes)
 
     groups = _by_name(table, plan.name)
     for one, other, *_ in look_alikes(groups):
@@ -113,41 +155,51 @@ def read_marker_rows(table: Table) -> Export:
             *({table.row(index)[1][plan.marker] for index in groups[name]} for name in (one, other))
         ):
             raise InputError(f"{one!r} and {other!r} look like one sample whose name is written in two ways. Use one.")
-    samples = {name: partial(sample, name, indices) for name, indices in groups.items()}
-    # Only R writes its headers with full stops.
     unread = tuple(dict.fromkeys(key for key in others.values() if key and key != "ado"))
-    return Export(
-        samples, unread=unread, one_stain=bool(re.fullmatch(r"(?i)allele\.[0-9]+", table.header[plan.alleles[0]]))
-    )
+    # Only R writes its headers with full stops.
+    one_stain = bool(re.fullmatch(r"(?i)allele\.[0-9]+", table.header[plan.alleles[0]]))
+    return Export(groups.keys(), reading, one_stain, unread=unread)
 
 
-def _listed_peaks(plan: LocusColumns, locus: str, cells: Row) -> list[Peak]:
-    texts = [cells[index] for index in plan.alleles[locus] if not is_blank(cells[index])]
-    labels = split_alleles(texts[0]) if len(plan.alleles[locus]) == len(texts) == 1 else texts
+@_remembered
+def _listed_peaks(cells: tuple[str, ...]) -> Peaks:
+    """From a locus's cell of heights, its cell of sizes, and its cells of alleles."""
+    heights, sizes, *alleles = map(str.strip, cells)
+    texts = [text for text in alleles if not is_blank(text)]
+    labels = split_alleles(texts[0]) if len(alleles) == len(texts) == 1 else texts
     lists = [labels]
-    for what, columns in (("heights", plan.heights), ("sizes", plan.sizes)):
-        values = split_list(cells[columns[locus]]) if locus in columns and not is_blank(cells[columns[locus]]) else []
+    for what, cell in (("heights", heights), ("sizes", sizes)):
+        values = [] if is_blank(cell) else split_list(cell)
         if values and len(values) != len(labels):
             raise InputError(f"there are {len(labels)} alleles but {len(values)} {what}. List one for each.")
-        lists.append(values or [""] * len(labels))
-    return list(map(_peak, *lists))
-
-
-def _row_sample(table: Table, plan: LocusColumns, name: str, indices: Sequence[int]) -> Sample:
-    line, cells = table.row(indices[0])
-    if len(indices) > 1:
-        raise InputError(
-            f"lines {line} and {table.lines[indices[1]]} have the same name: {name}. Rename or remove one."
-        )
-    peaks = {}
-    for locus in plan.alleles:
-        with located(f"line {line}: {name}: {locus}"):
-            peaks[locus] = _listed_peaks(plan, locus, cells) if is_autosomal(locus) else []
-    return Sample(name, peaks)
+        lists.append(values)
+    return _parsed(*lists)
 
 
 def read_sample_rows(table: Table) -> Export:
     column, plan = sample_rows(table)
+    empty = len(table.header)  # a cell added to each row, for the columns that a locus lacks
+    cells_at = {
+        locus: itemgetter(plan.heights.get(locus, empty), plan.sizes.get(locus, empty), *columns)
+        for locus, columns in plan.alleles.items()
+        if is_autosomal(locus)
+    }
+
+    def reading(name: str) -> Reading:
+        indices = groups[name]
+        line, cells = table.lines[indices[0]], [*table.unstripped(indices[0]), ""]
+        if len(indices) > 1:
+            raise InputError(
+                f"lines {line} and {table.lines[indices[1]]} have the same name: {name}. Rename or remove one."
+            )
+        peaks = dict.fromkeys(plan.alleles, Peaks())
+        for locus, pick in cells_at.items():
+            try:
+                peaks[locus] = _listed_peaks(pick(cells))
+            except InputError as error:
+                raise InputError(f"line {line}: {name}: {locus}: {error}") from error
+        return Reading(peaks)
+
     groups, roles = _by_name(table, column), {}
     if (role := role_column(table.header)) is not None:
         for line, cells in table:
@@ -156,8 +208,7 @@ def read_sample_rows(table: Table) -> Export:
                     f"line {line}: the role must be known, queried, non-contributor or empty, not {cells[role]!r}."
                 )
             roles[cells[column]] = _ROLES[header_key(cells[role])]
-    samples = {name: partial(_row_sample, table, plan, name, rows) for name, rows in groups.items()}
-    return Export(samples, roles=roles, unread=plan.unread)
+    return Export(groups.keys(), reading, roles=roles, unread=plan.unread)
 
 
 def is_person_columns(header: Row) -> bool:
@@ -166,18 +217,14 @@ def is_person_columns(header: Row) -> bool:
 
 
 def read_person_columns(table: Table) -> Export:
-    def sample(name: str) -> Sample:
+    def reading(name: str) -> Reading:
         columns = [index for index, cell in enumerate(table.header) if cell == name]
         loci = [
-            (
-                line,
-                locus_name(cells[0]),
-                [Peak(cells[index]) for index in columns if not is_blank(cells[index])],
-            )
-            for line, cells in table
+            (locus_name(cells[0]), Peaks(tuple(cells[index] for index in columns if not is_blank(cells[index]))))
+            for _, cells in table
         ]
-        return merged_sample(name, loci)
+        return Reading(merged_loci(name, loci, table.lines))
 
     columns = Counter(filter(None, table.header[1:]))
     unread = tuple(name for name, count in columns.items() if count == 1)
-    return Export({name: partial(sample, name) for name in columns if name not in unread}, unread=unread)
+    return Export([name for name in columns if name not in unread], reading, unread=unread)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from itertools import islice
 from pathlib import Path
 from typing import TypeAlias, TypeVar, cast
 
@@ -12,7 +13,7 @@ from likeltd._values import as_tuple, listing
 from likeltd.errors import InputError
 from likeltd.formats import codis, exports, population_tables, r_calls, store
 from likeltd.formats.columns import MARKER_ROWS, SAMPLE_ROWS, is_sample_rows, marker_rows
-from likeltd.formats.exports import Export
+from likeltd.formats.exports import Export, Peaks
 from likeltd.formats.files import PathLike, collector_paused, read_bytes
 from likeltd.formats.kit_tables import read_kit
 from likeltd.formats.sheets import is_frame
@@ -71,11 +72,11 @@ def _lengths_elsewhere(export: Export, samples: list[Sample]) -> dict[str, dict[
     """For loci that dropped out in full, the sizes of the file's other samples."""
     found = measured_lengths(samples)
     needed = {locus for sample in samples for locus in sample.peaks if is_autosomal(locus)}
-    for load in list(export.samples.values())[:200]:
+    for name in islice(export.samples, 200):
         if not found or needed <= found.keys():
             break
         with suppress(InputError):
-            found = measured_lengths([load()]) | found
+            found = measured_lengths([export.sample(name)]) | found
     return {locus: lengths for locus, lengths in found.items() if locus in needed}
 
 
@@ -87,7 +88,7 @@ def read_export(path: Input) -> Export:
 def evidence_of(
     export: Export, samples: Names, calling: Calling, kit: Kit | None, exclude_loci: Names, source: Source | None
 ) -> Evidence:
-    chosen = [export.samples[name]() for name in _chosen(list(export.samples), samples, export.one_stain)]
+    chosen = [export.sample(name) for name in _chosen(list(export.samples), samples, export.one_stain)]
     notes = _unread(export, source)
     lengths = {} if kit else _lengths_elsewhere(export, chosen)
     return call_alleles(
@@ -128,12 +129,12 @@ def _unread(export: Export, source: Source | None) -> list[str]:
     return [f"These columns{where} were not read: {listing(export.unread)}."] if export.unread else []
 
 
-def _lopsided(sample: Sample) -> list[str]:
+def _lopsided(name: str, peaks: Mapping[str, Peaks]) -> list[str]:
     """A reference's heights are not used, so a peak that looks like stutter or noise would pass for an allele."""
-    heights = {locus: [peak.height for peak in peaks if peak.height] for locus, peaks in sample.peaks.items()}
-    loci = [locus for locus, own in heights.items() if own and is_autosomal(locus) and min(own) < 0.25 * max(own)]
-    note = f"Check the reference {sample.name} at {listing(loci)}: one of its peaks is under a quarter of the other."
-    return [note] if loci else []
+    measured = ((at, list(filter(None, own.heights))) for at, own in peaks.items() if own.heights)
+    if loci := [at for at, heights in measured if heights and min(heights) < 0.25 * max(heights)]:
+        return [f"Check the reference {name} at {listing(loci)}: one of its peaks is under a quarter of the other."]
+    return []
 
 
 @collector_paused()
@@ -143,12 +144,10 @@ def read_references(path: Input, exclude_loci: Names = ()) -> list[Profile]:
     excluded = set(map(locus_name, as_tuple(exclude_loci)))
     people, unread = [], _unread(export, source)
     with located(input_name(path)):
-        for name, load in export.samples.items():
-            sample = load()
-            alleles = {at: [peak.label for peak in peaks] for at, peaks in sample.peaks.items() if at not in excluded}
-            measured = any(peak.height for peak in next(iter(sample.peaks.values()), ()))
-            notes = unread + (_lopsided(sample) if measured else [])
-            people.append(Profile(name, alleles, export.roles.get(name), source, notes))
+        for name in export.samples:
+            peaks = {at: own for at, own in export.reading(name).peaks.items() if at not in excluded}
+            labels = {at: own.labels for at, own in peaks.items()}
+            people.append(Profile(name, labels, export.roles.get(name), source, unread + _lopsided(name, peaks)))
         check_distinct((person.name for person in people), "reference profiles")
     return people
 

@@ -59,6 +59,10 @@ class Header:
     separator: str = ""
 
 
+def _tidy(cells: Row) -> str:
+    return _JOIN.join(map(str.strip, cells)).rstrip(_JOIN)
+
+
 class Table:
     """The rows under a header, without blank rows or repeats of the header.
 
@@ -81,11 +85,11 @@ class Table:
             raise InputError("there is a header but no rows.")
 
     def _packed(self, header: Header, rows: Rows) -> Iterator[str]:
-        width, first = len(self.header), next(filter(None, self.header))
+        width, first, heading = len(self.header), next(filter(None, self.header)), _tidy(self.header)
         for line, cells in rows:
             whole = _JOIN.join(cells)
             packed = whole.rstrip(_PADDING)
-            if line <= header.line or not packed or (first in packed and self._unpack(packed) == self.header):
+            if line <= header.line or not packed or (first in packed and _tidy(cells) == heading):
                 continue
             if whole.count(_JOIN) >= len(cells):
                 raise InputError(f"line {line} holds a NUL character. Save the file as CSV in UTF-8.")
@@ -97,16 +101,17 @@ class Table:
             self.lines.append(line)
             yield packed
 
-    def _unpack(self, packed: str) -> Row:
-        cells = list(map(str.strip, packed.split(_JOIN)))
+    def unstripped(self, index: int) -> Row:
+        """A row's cells, of which there are as many as in the header, with any spaces round them."""
+        start = self._ends[index - 1] if index % _BLOCK_ROWS else 0
+        cells = self._blocks[index // _BLOCK_ROWS][start : self._ends[index]].split(_JOIN)
         if len(cells) < len(self.header):
             cells += [""] * (len(self.header) - len(cells))
         return cells
 
     def row(self, index: int) -> tuple[int, Row]:
-        """A row's line number and its cells, of which there are as many as in the header."""
-        start = self._ends[index - 1] if index % _BLOCK_ROWS else 0
-        return self.lines[index], self._unpack(self._blocks[index // _BLOCK_ROWS][start : self._ends[index]])
+        """A row's line number and its cells."""
+        return self.lines[index], list(map(str.strip, self.unstripped(index)))
 
     def __iter__(self) -> Rows:
         return map(self.row, range(len(self.lines)))

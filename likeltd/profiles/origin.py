@@ -1,7 +1,7 @@
 """Where a profile came from, for messages and for the record in a result."""
 
 import unicodedata
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from types import TracebackType
@@ -42,10 +42,14 @@ def checked_name(name: object, what: str) -> str:
 
 def look_alikes(names: Iterable[str]) -> list[list[str]]:
     """The groups of names that differ only in letter case, in the form of a letter or in a final full stop."""
-    groups = defaultdict(list)
+    first: dict[str, str] = {}
+    groups: dict[str, list[str]] = {}
     for name in names:
-        groups[unicodedata.normalize("NFKC", name).casefold().rstrip(".")].append(name)
-    return [group for group in groups.values() if len(group) > 1]
+        if (key := unicodedata.normalize("NFKC", name).casefold().rstrip(".")) in first:
+            groups.setdefault(key, [first[key]]).append(name)
+        else:
+            first[key] = name
+    return list(groups.values())
 
 
 def check_distinct(names: Iterable[str], what: str) -> None:

@@ -37,9 +37,13 @@ class Sample:
             assign(self, peaks=by_locus((locus, _peaks(locus, given)) for locus, given in peaks.items()))
 
 
+def checked_height(height: float, name: str) -> float:
+    return number(height, name, 0, 1e7)
+
+
 def _peaks(locus: str, given: Mapping[Any, float] | Iterable[Peak]) -> tuple[Peak, ...]:
     peaks = tuple(Peak(str(a), height) for a, height in given.items()) if hasattr(given, "items") else tuple(given)
     for peak in peaks:
         if peak.height is not None:
-            number(peak.height, f"{locus}: the height of {peak.label}", 0, 1e7)
+            checked_height(peak.height, f"{locus}: the height of {peak.label}")
     return peaks
