@@ -189,6 +189,14 @@ def test_the_second_column_of_a_locus(write, second):
     assert dict(likeltd.read_references(path)[0].genotypes) == likeltd.read_database(path).alleles(0) == want
 
 
+@pytest.mark.parametrize(
+    ("name", "encoding"), [("岭堪稼氛", "utf-8"), ("岭堪稼氛", "utf-16"), ("Ö", "utf-8"), ("Ö", "cp1252")]
+)
+def test_names_keep_their_letters(write, name, encoding):
+    path = write("e.csv", as_text(layouts.r_peaks(RUNS)).replace("R1", name), encoding)
+    assert likeltd.read_evidence(path, calling=likeltd.Calling(50)).replicates[0].name == name
+
+
 @pytest.mark.parametrize("first_row", ["", "Q,AMEL,X,Y,900,90\n", "Q,vWA,,,,\n"])
 def test_a_lopsided_reference_is_pointed_out(write, first_row):
     path = write("r.csv", HEAD + first_row + "Q,TH01,6,7,20,3000\nQ,FGA,20,21,900,800\n")

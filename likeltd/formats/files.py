@@ -20,6 +20,9 @@ from likeltd.profiles.origin import Source
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+"""In order of preference: nearly any bytes pass for the last."""
+
 
 @contextmanager
 def reading() -> Iterator[None]:
@@ -54,10 +57,11 @@ def file_digest(path: PathLike) -> str:
 
 def open_text(data: bytes) -> TextIOWrapper:
     """These bytes as text, with any kind of line end."""
-    match = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=100).best()
-    if match is None:
+    matches = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+    if not matches:
         raise InputError("this is not a text file. Save it as CSV in UTF-8.")
-    return TextIOWrapper(BytesIO(data), match.encoding.replace("utf_8", "utf_8_sig"), errors="replace")
+    encoding = min((match.encoding for match in matches), key=_ENCODINGS.index)
+    return TextIOWrapper(BytesIO(data), encoding.replace("utf_8", "utf_8_sig"), errors="replace")
 
 
 def check_output(path: PathLike, inputs: Iterable[PathLike]) -> None:
