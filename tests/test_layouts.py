@@ -203,3 +203,8 @@ def test_a_lopsided_reference_is_pointed_out(write, first_row):
     assert not likeltd.read_references(path, exclude_loci="TH01")[0].notes
     [person] = likeltd.read_references(path)
     assert person.notes[0].startswith("Check the reference Q at TH01:")
+
+
+def test_a_line_break_in_a_name_stays_out_of_the_notes(write):
+    [person] = likeltd.read_references(write("r.csv", HEAD + '"Q\n1",TH01,6,7,20,3000\n'))
+    assert person.notes[0].startswith("Check the reference Q 1 at TH01:")

@@ -24,7 +24,7 @@ from likeltd.profiles.case import Case, Names
 from likeltd.profiles.evidence import Evidence
 from likeltd.profiles.kits import Kit
 from likeltd.profiles.loci import is_autosomal, locus_name
-from likeltd.profiles.origin import Source, check_distinct, located
+from likeltd.profiles.origin import Source, check_distinct, checked_name, located
 from likeltd.profiles.populations import Population
 from likeltd.profiles.references import Profile
 from likeltd.profiles.samples import Sample
@@ -133,6 +133,7 @@ def _lopsided(name: str, peaks: Mapping[str, Peaks]) -> list[str]:
     """A reference's heights are not used, so a peak that looks like stutter or noise would pass for an allele."""
     measured = ((at, list(filter(None, own.heights))) for at, own in peaks.items() if own.heights)
     if loci := [at for at, heights in measured if heights and min(heights) < 0.25 * max(heights)]:
+        name = checked_name(name, "person")
         return [f"Check the reference {name} at {listing(loci)}: one of its peaks is under a quarter of the other."]
     return []
 
