@@ -87,7 +87,7 @@ def _label(cell: str) -> str:
     return "?" if is_blank(cell) else cell
 
 
-def _parsed(labels: Sequence[str], heights: Sequence[str] = (), sizes: Sequence[str] = ()) -> Peaks:
+def _parsed(labels: Sequence[str], heights: Sequence[str], sizes: Sequence[str]) -> Peaks:
     return Peaks(tuple(map(_label, labels)), tuple(map(_height, heights)), tuple(map(_size, sizes)))
 
 

@@ -19,8 +19,9 @@ class GenotypeCodes:
     def __init__(self) -> None:
         self._codes: dict[tuple[Allele, ...], int] = {(): 0}
 
-    def __call__(self, alleles: Iterable[Allele]) -> int:
-        code = self._codes.setdefault(tuple(sorted(alleles)), len(self._codes))
+    def __call__(self, alleles: tuple[Allele, ...]) -> int:
+        """`alleles` are shortest first, as they are parsed."""
+        code = self._codes.setdefault(alleles, len(self._codes))
         limits.check(code, limits.DATABASE_GENOTYPES, "different genotypes in the database")
         return code
 
