@@ -1,4 +1,4 @@
-"""Compile the one kernel source once for each instruction set.
+"""Compile the one kernel source once for each instruction set, and the helper that holds a table's rows.
 
 Set LIKELTD_BOUNDS_CHECKS=1 to build with Cython's bounds checks on.
 """
@@ -39,4 +39,5 @@ def kernels(target: str) -> Extension:
     return cythonize([extension], build_dir=folder, compiler_directives=directives)[0]
 
 
-setup(ext_modules=[kernels(target) for target in TARGETS], options={"build_ext": {"parallel": len(TARGETS)}})
+packed = cythonize("likeltd/formats/_packed.pyx", build_dir="build/formats")
+setup(ext_modules=[*map(kernels, TARGETS), *packed], options={"build_ext": {"parallel": len(TARGETS)}})

@@ -1,7 +1,7 @@
 """Helpers for immutable, checked values."""
 
 import math
-from collections.abc import ItemsView, Iterable, Iterator, Mapping
+from collections.abc import Callable, ItemsView, Iterable, Iterator, Mapping
 from numbers import Integral, Real
 from typing import Any, TypeVar
 
@@ -39,6 +39,22 @@ class FrozenMap(Mapping[K, V]):
 
     def __repr__(self) -> str:
         return repr(self._items)
+
+
+class _Memo(dict[str, V]):
+    def __init__(self, function: Callable[[str], V]) -> None:
+        self.function = function
+
+    def __missing__(self, text: str) -> V:
+        if len(self) >= 2**14:
+            self.clear()
+        self[text] = result = self.function(text)
+        return result
+
+
+def memoised(function: Callable[[str], V]) -> Callable[[str], V]:
+    """For work on the cells of a long table, which repeats the same few. It is quicker than `lru_cache`."""
+    return _Memo(function).__getitem__
 
 
 def assign(frozen: object, **values: Any) -> None:

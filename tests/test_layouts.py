@@ -1,6 +1,7 @@
 """The same case gives the same result in every layout, however it was saved."""
 
 import datetime
+import pickle
 import re
 
 import openpyxl
@@ -156,15 +157,15 @@ HEAD = "Sample Name,Marker,Allele 1,Allele 2,Height 1,Height 2\n"
     ("text", "message"),
     [
         (HEAD + "a,TH01,6,,90,\nb,TH01,6,,90,\n", "choose this stain's replicates with --sample, from: a, b"),
-        (HEAD + "a,TH01,6,,90,\na,THO1,7,,90,\n", "line 3: sample a has TH01 twice"),
+        (HEAD + "a,TH01,6,,90,\na,THO1,7,,90,\n", "line 3: a: TH01: the locus is given twice"),
         (HEAD + "a,TH01,6,7,90,\n", "sample a: TH01: 7 has no height"),
         (HEAD + "a,TH01,6,,90,80\n", r"the peak '\?' of height 80 is off the ladder"),
-        (HEAD + "a,TH01,6,,1.250,\n", "line 2: the height '1.250' could have a decimal mark or a thousands"),
-        (HEAD + "a,TH01,6,,-5,\n", "line 2: the height must be a finite number from 0"),
+        (HEAD + "a,TH01,6,,1.250,\n", "line 2: a: TH01: the height '1.250' could have a decimal mark or a thousands"),
+        (HEAD + "a,TH01,6,,-5,\n", "line 2: a: TH01: the height must be a finite number from 0"),
         (HEAD + "a,TH01,6,,90,\nA,FGA,6,,90,\n", "'a' and 'A' look like one sample"),
         ("Name,Marker,Allele1,Alelle2,Allele3\na,TH01,6,7,8\n", "Allele 3 but no Allele 2"),
-        ("Name,Marker,Allele1,Alelle2\na,TH01,6,7\n", "line 2: '7' is in column 4, headed 'Alelle2'"),
-        ("Name,Marker,Allele1,,\na,TH01,6,7,8\n", "line 2: '7' is in column 4"),
+        ("Name,Marker,Allele1,Alelle2\na,TH01,6,7\n", "line 2: a: TH01: '7' is in column 4, headed 'Alelle2'"),
+        ("Name,Marker,Allele1,,\na,TH01,6,7,8\n", "line 2: a: TH01: '7' is in column 4"),
         ("Name,Marker,Allele1,ADO\na,TH01,6,true\n", "too few columns for this marker's peaks"),
         (HEAD + ",TH01,6,,90,\n", "line 2 has no sample name"),
         (HEAD + '"a,TH01,6,,90,\na,FGA,6,,90,\n', "line 2: a cell runs on"),
@@ -208,3 +209,35 @@ def test_a_lopsided_reference_is_pointed_out(write, first_row):
 def test_a_line_break_in_a_name_stays_out_of_the_notes(write):
     [person] = likeltd.read_references(write("r.csv", HEAD + '"Q\n1",TH01,6,7,20,3000\n'))
     assert person.notes[0].startswith("Check the reference Q 1 at TH01:")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (HEAD + "Q,AMEL,X,Y,,\nQ,TH01,6,7,,\nQ,FGA,20,OL,,\n", "line 4: Q: FGA: 'OL' is not an allele"),
+        (HEAD + "Q,TH01,6,,,\nQ,TH01,6,NA,,\nQ,FGA,20,,,\nQ,FGA,21,,,\n", "line 5: Q: FGA: the locus is given twice"),
+        (HEAD + "Q,TH01,6,7,,\nQ,-,6,7,,\n", "line 3: Each locus needs a name, not '-'"),
+        (HEAD + "Q 1,TH01,6,7,,\nQ  1,TH01,6,7,,\n", "Two reference profiles have the same name: Q 1"),
+        ('Name,AMEL,TH01,FGA\nK,X,6,20\nQ,X,6,"20,21,22"\n', "line 3: Q: FGA: a reference has one or two alleles"),
+        ("Name,TH01\nQ,6\nK,6\nQ,7\n", "lines 2 and 4 have the same name: Q"),
+        ("Marker,K,K,Q,Q\nTH01,6,7,6,7\nFGA,20,21,20,x\n", "line 3: Q: FGA: 'x' is not an allele"),
+    ],
+)
+def test_errors_in_references(write, text, message):
+    with pytest.raises(InputError, match=rf"r\.csv: {message}"):
+        likeltd.read_references(write("r.csv", text))
+
+
+def test_a_profile_from_a_file_equals_one_from_a_mapping(write):
+    rows = "Q,AMEL,X,Y,,\nQ,THO1,9.3,6,,\nK,TH01,6,6,,\nQ,vWA,,,,\nQ,FGA,20,,,\nQ,TH01,9.3,6,,\nQ,SE33,OL,,x,\n"
+    person, _ = likeltd.read_references(write("r.csv", HEAD + rows), exclude_loci="SE33")
+    direct = likeltd.Profile("Q", {"FGA": 20, "AMEL": None, "TH01": "6 9.3"}, source=person.source)
+    assert {person, pickle.loads(pickle.dumps(person))} == {direct}
+    assert person != likeltd.Profile("Q", {"FGA": "20 20", "AMEL": None, "TH01": "6 9.3"}, source=person.source)
+    assert repr(person) == "Profile(name='Q', genotypes={'TH01': (6, 9.3), 'FGA': (20, 20)}, role=None)"
+
+
+def test_more_distinct_cells_than_are_remembered(write):
+    heights = range(100, 20_100)
+    people = likeltd.read_references(write("r.csv", HEAD + "".join(f"P{h},TH01,6,7,{h},2000\n" for h in heights)))
+    assert [person.name for person in people if not person.notes] == [f"P{h}" for h in range(500, 8001)]

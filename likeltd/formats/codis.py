@@ -6,7 +6,8 @@ from defusedxml import DefusedXmlException
 from defusedxml.ElementTree import fromstring
 
 from likeltd.errors import InputError
-from likeltd.formats.exports import Export, Peaks, Reading, merged_loci
+from likeltd.formats.exports import Export, Peaks, Reading
+from likeltd.formats.tables import JOIN
 from likeltd.profiles.loci import locus_name
 from likeltd.profiles.origin import check_distinct
 
@@ -15,14 +16,17 @@ def is_xml(data: bytes) -> bool:
     return data[:200].lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").replace(b"\0", b"").startswith((b"<?xml", b"<CODIS"))
 
 
-def _alleles(locus: Element) -> Peaks:
-    values = ((value.text or "").strip() for value in locus.iterfind("{*}ALLELE/{*}ALLELEVALUE"))
-    return Peaks(tuple(filter(None, values)))
+def _entry(locus: Element) -> str:
+    return JOIN.join((value.text or "").strip() for value in locus.iterfind("{*}ALLELE/{*}ALLELEVALUE"))
 
 
-def _reading(name: str, specimen: Element) -> Reading:
-    loci = [(locus_name(at.findtext("{*}LOCUSNAME", "")), _alleles(at)) for at in specimen.iterfind("{*}LOCUS")]
-    return Reading(merged_loci(name, loci))
+def _peaks(entry: str) -> Peaks:
+    return Peaks(list(filter(None, entry.split(JOIN))))
+
+
+def _reading(specimen: Element) -> Reading:
+    loci = specimen.findall("{*}LOCUS")
+    return Reading(tuple(locus_name(at.findtext("{*}LOCUSNAME", "")) for at in loci), list(map(_entry, loci)))
 
 
 def read_codis(data: bytes) -> Export:
@@ -34,5 +38,4 @@ def read_codis(data: bytes) -> Export:
         raise InputError("this XML file has no SPECIMEN, so it is not a CODIS import file.")
     names = [specimen.findtext("{*}SPECIMENID", "").strip() for specimen in specimens]
     check_distinct(names, "specimens")
-    by_name = dict(zip(names, specimens, strict=True))
-    return Export(names, lambda name: _reading(name, by_name[name]))
+    return Export(dict(zip(names, specimens, strict=True)), _reading, _peaks)

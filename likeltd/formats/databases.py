@@ -149,7 +149,7 @@ class _Reader:
 
         @cache
         def place(marker: str, *cells: str) -> tuple[int, int, str]:
-            if not marker or not marker.isprintable():
+            if not any(map(str.isalnum, marker)) or not marker.isprintable():
                 return _BAD, 0, "the row has no readable marker" * bool(marker or any(cells))
             if not is_autosomal(marker) or _repeats_header(marker):
                 return _BAD, 0, ""

@@ -11,9 +11,9 @@ from typing import TypeAlias, TypeVar, cast
 from likeltd import limits
 from likeltd._values import as_tuple, listing
 from likeltd.errors import InputError
-from likeltd.formats import codis, exports, population_tables, r_calls, store
+from likeltd.formats import codis, population_tables, r_calls, sample_tables, store
 from likeltd.formats.columns import MARKER_ROWS, SAMPLE_ROWS, is_sample_rows, marker_rows
-from likeltd.formats.exports import Export, Peaks
+from likeltd.formats.exports import Export
 from likeltd.formats.files import PathLike, collector_paused, read_bytes
 from likeltd.formats.kit_tables import read_kit
 from likeltd.formats.sheets import is_frame
@@ -24,7 +24,7 @@ from likeltd.profiles.case import Case, Names
 from likeltd.profiles.evidence import Evidence
 from likeltd.profiles.kits import Kit
 from likeltd.profiles.loci import is_autosomal, locus_name
-from likeltd.profiles.origin import Source, check_distinct, checked_name, located
+from likeltd.profiles.origin import Source, located
 from likeltd.profiles.populations import Population
 from likeltd.profiles.references import Profile
 from likeltd.profiles.samples import Sample
@@ -33,9 +33,11 @@ T = TypeVar("T")
 Layouts: TypeAlias = Sequence[Layout[Callable[[Table], T]]]
 
 _EXPORTS: Layouts[Export] = [
-    Layout(MARKER_ROWS, marker_rows, exports.read_marker_rows),
-    Layout(SAMPLE_ROWS, is_sample_rows, exports.read_sample_rows),
-    Layout("Marker, then two columns for each person", exports.is_person_columns, exports.read_person_columns),
+    Layout(MARKER_ROWS, marker_rows, sample_tables.read_marker_rows),
+    Layout(SAMPLE_ROWS, is_sample_rows, sample_tables.read_sample_rows),
+    Layout(
+        "Marker, then two columns for each person", sample_tables.is_person_columns, sample_tables.read_person_columns
+    ),
 ]
 _EVIDENCE: Layouts[Export | Table] = [Layout(r_calls.DESCRIPTION, r_calls.is_calls, lambda table: table), *_EXPORTS]
 
@@ -129,28 +131,13 @@ def _unread(export: Export, source: Source | None) -> list[str]:
     return [f"These columns{where} were not read: {listing(export.unread)}."] if export.unread else []
 
 
-def _lopsided(name: str, peaks: Mapping[str, Peaks]) -> list[str]:
-    """A reference's heights are not used, so a peak that looks like stutter or noise would pass for an allele."""
-    measured = ((at, list(filter(None, own.heights))) for at, own in peaks.items() if own.heights)
-    if loci := [at for at, heights in measured if heights and min(heights) < 0.25 * max(heights)]:
-        name = checked_name(name, "person")
-        return [f"Check the reference {name} at {listing(loci)}: one of its peaks is under a quarter of the other."]
-    return []
-
-
 @collector_paused()
 def read_references(path: Input, exclude_loci: Names = ()) -> list[Profile]:
     """Everyone in the file. Their alleles at `exclude_loci` are not looked at."""
     export, source = _read(path, _EXPORTS, "reference profiles")
-    excluded = set(map(locus_name, as_tuple(exclude_loci)))
-    people, unread = [], _unread(export, source)
+    excluded = frozenset(map(locus_name, as_tuple(exclude_loci)))
     with located(input_name(path)):
-        for name in export.samples:
-            peaks = {at: own for at, own in export.reading(name).peaks.items() if at not in excluded}
-            labels = {at: own.labels for at, own in peaks.items()}
-            people.append(Profile(name, labels, export.roles.get(name), source, unread + _lopsided(name, peaks)))
-        check_distinct((person.name for person in people), "reference profiles")
-    return people
+        return export.profiles(excluded, source, tuple(_unread(export, source)))
 
 
 def read_population(path: Input, group: str | None = None, size: int | None = None) -> Population:

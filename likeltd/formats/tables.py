@@ -2,14 +2,14 @@
 
 import csv
 import re
-from array import array
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from io import StringIO
-from itertools import accumulate, islice, pairwise
+from itertools import chain, islice
 from typing import Generic, TextIO, TypeAlias, TypeVar
 
 from likeltd.errors import InputError
+from likeltd.formats._packed import PackedRows
 from likeltd.formats.files import PathLike, open_text, read_bytes
 from likeltd.formats.sheets import DataFrame, Row, Rows, frame_rows, is_frame, is_workbook, workbook_sheets
 from likeltd.profiles.origin import Source, located
@@ -18,13 +18,14 @@ T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)
 Input: TypeAlias = PathLike | DataFrame
 
+JOIN = "\0"
+"""Between the cells of a group that is picked from a row."""
+NO_COLUMN = -1
 _SEPARATORS = "\t;,| "
 _TITLE_ROWS = 50
 _HEAD = 2**18
 _BLOCK_ROWS = 512
 _FORMULA = tuple("=+-@\t\r")
-_JOIN = "\0"
-_PADDING = _JOIN + " \t\n\xa0"
 
 
 def header_key(cell: str) -> str:
@@ -59,59 +60,24 @@ class Header:
     separator: str = ""
 
 
-def _tidy(cells: Row) -> str:
-    return _JOIN.join(map(str.strip, cells)).rstrip(_JOIN)
-
-
 class Table:
     """The rows under a header, without blank rows or repeats of the header.
 
-    Most rows of a large export are never wanted, so they are held as plain text, many to a string.
+    Most cells of a large export are never wanted, so the rows are held packed.
     """
 
     def __init__(self, header: Header, rows: Rows, source: Source | None) -> None:
         self.header = header.cells
         self.source = source
         """None for a data frame."""
-        self.lines = array("I")
-        self._blocks: list[str] = []
-        self._ends = array("I")
-        """Of each row, within its block."""
-        packed = self._packed(header, rows)
-        while block := list(islice(packed, _BLOCK_ROWS)):
-            self._blocks.append("".join(block))
-            self._ends.extend(accumulate(map(len, block)))
+        packed = PackedRows(header.cells, header.line, rows)
+        self.lines, self.picked = packed.lines, packed.picked
         if not self.lines:
             raise InputError("there is a header but no rows.")
 
-    def _packed(self, header: Header, rows: Rows) -> Iterator[str]:
-        width, first, heading = len(self.header), next(filter(None, self.header)), _tidy(self.header)
-        for line, cells in rows:
-            whole = _JOIN.join(cells)
-            packed = whole.rstrip(_PADDING)
-            if line <= header.line or not packed or (first in packed and _tidy(cells) == heading):
-                continue
-            if whole.count(_JOIN) >= len(cells):
-                raise InputError(f"line {line} holds a NUL character. Save the file as CSV in UTF-8.")
-            if len(cells) > width and packed.count(_JOIN) >= width:
-                raise InputError(
-                    f"line {line} has more cells than the header. A cell that holds the separator, such as a "
-                    "list of alleles, needs quotation marks."
-                )
-            self.lines.append(line)
-            yield packed
-
-    def unstripped(self, index: int) -> Row:
-        """A row's cells, of which there are as many as in the header, with any spaces round them."""
-        start = self._ends[index - 1] if index % _BLOCK_ROWS else 0
-        cells = self._blocks[index // _BLOCK_ROWS][start : self._ends[index]].split(_JOIN)
-        if len(cells) < len(self.header):
-            cells += [""] * (len(self.header) - len(cells))
-        return cells
-
     def row(self, index: int) -> tuple[int, Row]:
-        """A row's line number and its cells."""
-        return self.lines[index], list(map(str.strip, self.unstripped(index)))
+        """A row's line number and its cells, of which there are as many as in the header."""
+        return self.lines[index], self.picked([index], (tuple(range(len(self.header))),))[0].split(JOIN)
 
     def __iter__(self) -> Rows:
         return map(self.row, range(len(self.lines)))
@@ -125,10 +91,8 @@ class Table:
         return index
 
     def cells(self, column: int) -> Iterator[str]:
-        padding = _JOIN * column
-        for number, block in enumerate(self._blocks):
-            spans = pairwise([0, *self._ends[number * _BLOCK_ROWS : (number + 1) * _BLOCK_ROWS]])
-            yield from [(block[a:b] + padding).split(_JOIN, column + 1)[column].strip() for a, b in spans]
+        rows = range(len(self.lines))
+        return chain.from_iterable(self.picked(rows[at : at + _BLOCK_ROWS], ((column,),)) for at in rows[::_BLOCK_ROWS])
 
 
 @dataclass(frozen=True)

@@ -55,7 +55,8 @@ _SPELLINGS = {_key(name): name for name in _NAMES} | _ALIASES
 @lru_cache(maxsize=4096)
 def locus_name(name: str) -> str:
     """The standard spelling. A locus that is not in the table keeps its letters and digits, in capitals."""
-    key = _key(checked_name(name, "locus"))
+    if not (key := _key(checked_name(name, "locus"))):
+        raise InputError(f"Each locus needs a name, not {name!r}.")
     return _SPELLINGS.get(key, key)
 
 

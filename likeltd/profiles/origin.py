@@ -2,12 +2,16 @@
 
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from types import TracebackType
+from typing import TypeVar
 
 from likeltd._values import listing
 from likeltd.errors import InputError
+
+T = TypeVar("T")
+U = TypeVar("U")
 
 
 @dataclass(frozen=True)
@@ -28,6 +32,17 @@ class located:
     def __exit__(self, kind: object, error: BaseException | None, traceback: TracebackType | None) -> None:
         if isinstance(error, InputError) and self.place:
             error.args = (f"{self.place}: {error}",)
+
+
+def located_map(function: Callable[[T], U], items: Iterable[T], place: Callable[[int], str]) -> list[U]:
+    """The function of each item. An input error in the nth is put at `place(n)`."""
+    results: list[U] = []
+    try:
+        results.extend(map(function, items))
+    except InputError:
+        with located(place(len(results))):
+            raise
+    return results
 
 
 def checked_name(name: object, what: str) -> str:
