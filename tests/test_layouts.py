@@ -164,8 +164,8 @@ HEAD = "Sample Name,Marker,Allele 1,Allele 2,Height 1,Height 2\n"
         (HEAD + "a,TH01,6,,-5,\n", "line 2: a: TH01: the height must be a finite number from 0"),
         (HEAD + "a,TH01,6,,90,\nA,FGA,6,,90,\n", "'a' and 'A' look like one sample"),
         ("Name,Marker,Allele1,Alelle2,Allele3\na,TH01,6,7,8\n", "Allele 3 but no Allele 2"),
-        ("Name,Marker,Allele1,Alelle2\na,TH01,6,7\n", "line 2: a: TH01: '7' is in column 4, headed 'Alelle2'"),
-        ("Name,Marker,Allele1,,\na,TH01,6,7,8\n", "line 2: a: TH01: '7' is in column 4"),
+        ("Name,Marker,Allele1,Alelle2\na,TH01,6,7\n", "line 2: '7' is in column 4, headed 'Alelle2'"),
+        ("Name,Marker,Allele1,,\na,TH01,6,7,8\n", "line 2: '7' is in column 4"),
         ("Name,Marker,Allele1,ADO\na,TH01,6,true\n", "too few columns for this marker's peaks"),
         (HEAD + ",TH01,6,,90,\n", "line 2 has no sample name"),
         (HEAD + '"a,TH01,6,,90,\na,FGA,6,,90,\n', "line 2: a cell runs on"),
@@ -219,13 +219,16 @@ def test_a_line_break_in_a_name_stays_out_of_the_notes(write):
         (HEAD + "Q,TH01,6,7,,\nQ,-,6,7,,\n", "line 3: Each locus needs a name, not '-'"),
         (HEAD + "Q 1,TH01,6,7,,\nQ  1,TH01,6,7,,\n", "Two reference profiles have the same name: Q 1"),
         ('Name,AMEL,TH01,FGA\nK,X,6,20\nQ,X,6,"20,21,22"\n', "line 3: Q: FGA: a reference has one or two alleles"),
+        ("Name,Marker,Allele1,Allele2,,,\nQ,AMEL,X,YQ,TH01,6,7\n", "line 2: '6' is in column 6"),
+        (HEAD + "Q,SE33,15,16,,\nQ,TH01,6,7,,\nQ,SE33,20,21,,\n", "line 4: Q: SE33: the locus is given twice"),
+        ("Name,TH01,-\nQ,6,7\n", "column 3 holds alleles but has no header"),
         ("Name,TH01\nQ,6\nK,6\nQ,7\n", "lines 2 and 4 have the same name: Q"),
         ("Marker,K,K,Q,Q\nTH01,6,7,6,7\nFGA,20,21,20,x\n", "line 3: Q: FGA: 'x' is not an allele"),
     ],
 )
 def test_errors_in_references(write, text, message):
     with pytest.raises(InputError, match=rf"r\.csv: {message}"):
-        likeltd.read_references(write("r.csv", text))
+        likeltd.read_references(write("r.csv", text), exclude_loci="SE33")
 
 
 def test_a_profile_from_a_file_equals_one_from_a_mapping(write):

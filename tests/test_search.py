@@ -133,3 +133,8 @@ def test_a_stray_quotation_mark_costs_one_row(write, people, layout):
     database = likeltd.read_database(write("d.csv", "\n".join(lines)))
     assert [row.endswith("has no partner") for row in database.skipped] == [True]
     assert np.count_nonzero(database.codes) == 500 - (1 if layout == "markers" else 10)
+
+
+def test_a_dash_is_not_a_marker(write):
+    database = likeltd.read_database(write("d.csv", "Name,Marker,Allele1,Allele2\nQ,TH01,6,7\nQ,-,6,7\n"))
+    assert (database.loci, database.skipped) == (("TH01",), ("'Q': the row has no readable marker",))

@@ -9,11 +9,15 @@ from likeltd.errors import InputError
 from likeltd.formats.exports import Export, Peaks, Reading
 from likeltd.formats.tables import JOIN
 from likeltd.profiles.loci import locus_name
-from likeltd.profiles.origin import check_distinct
+from likeltd.profiles.origin import check_distinct, located
 
 
 def is_xml(data: bytes) -> bool:
     return data[:200].lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").replace(b"\0", b"").startswith((b"<?xml", b"<CODIS"))
+
+
+def _name(specimen: Element) -> str:
+    return specimen.findtext("{*}SPECIMENID", "").strip()
 
 
 def _entry(locus: Element) -> str:
@@ -26,7 +30,8 @@ def _peaks(entry: str) -> Peaks:
 
 def _reading(specimen: Element) -> Reading:
     loci = specimen.findall("{*}LOCUS")
-    return Reading(tuple(locus_name(at.findtext("{*}LOCUSNAME", "")) for at in loci), list(map(_entry, loci)))
+    with located(_name(specimen)):
+        return Reading(tuple(locus_name(at.findtext("{*}LOCUSNAME", "")) for at in loci), list(map(_entry, loci)))
 
 
 def read_codis(data: bytes) -> Export:
@@ -36,6 +41,6 @@ def read_codis(data: bytes) -> Export:
         raise InputError(f"this is not XML that can be read: {error}.") from error
     if not specimens:
         raise InputError("this XML file has no SPECIMEN, so it is not a CODIS import file.")
-    names = [specimen.findtext("{*}SPECIMENID", "").strip() for specimen in specimens]
+    names = list(map(_name, specimens))
     check_distinct(names, "specimens")
     return Export(dict(zip(names, specimens, strict=True)), _reading, _peaks)

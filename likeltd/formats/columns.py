@@ -98,7 +98,7 @@ def locus_columns(table: Table, start: int, used: Collection[int | None] = ()) -
         elif is_known_locus(_locus_of(cell)) or (
             index >= start and not _LABELS.search(key) and any(map(ALLELES.fullmatch, table.cells(index)))
         ):
-            if not cell:
+            if not key:
                 raise InputError(f"column {index + 1} holds alleles but has no header. Name its locus.")
             locus = locus_name(_locus_of(cell))
             alleles[locus] = (*alleles.get(locus, ()), index)

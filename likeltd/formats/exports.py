@@ -11,7 +11,7 @@ from likeltd.errors import InputError
 from likeltd.profiles.alleles import Allele, parse_alleles
 from likeltd.profiles.evidence import other_markers
 from likeltd.profiles.loci import is_autosomal
-from likeltd.profiles.origin import Source, check_distinct, checked_name, located, located_map
+from likeltd.profiles.origin import Source, check_distinct, checked_name, located_map
 from likeltd.profiles.references import Profile, at_most_two, parsed_profile
 from likeltd.profiles.samples import Peak, Sample
 
@@ -21,7 +21,7 @@ T = TypeVar("T")
 class Peaks(NamedTuple):
     """One locus's peaks, field by field, since a reference needs little but the labels."""
 
-    labels: Sequence[str] = ()
+    labels: Sequence[str]
     heights: Sequence[float | None] = ()
     """This and `sizes` are empty if the file has none."""
     sizes: Sequence[float | None] = ()
@@ -45,16 +45,16 @@ class _Selection(NamedTuple):
     loci: tuple[str, ...]
     left_out: tuple[str, ...]
     repeats: tuple[tuple[int, int], ...]
-    """Where a wanted marker is first, and where it is again."""
+    """Where an autosomal locus is first, and where it is again."""
 
 
 @lru_cache(maxsize=256)
 def _selection(markers: tuple[str, ...], excluded: frozenset[str]) -> _Selection:
     first: dict[str, int] = {}
-    used = [(first.setdefault(at, n), n) for n, at in enumerate(markers) if is_autosomal(at) and at not in excluded]
-    wanted = tuple(first.get(at) == n for n, at in enumerate(markers))
+    repeats = tuple((first[at], n) for n, at in enumerate(markers) if is_autosomal(at) and first.setdefault(at, n) != n)
+    wanted = tuple(first.get(at) == n and at not in excluded for n, at in enumerate(markers))
     left_out = other_markers(at for at in markers if at not in excluded)
-    return _Selection(wanted, tuple(first), left_out, tuple((one, again) for one, again in used if one != again))
+    return _Selection(wanted, tuple(compress(markers, wanted)), left_out, repeats)
 
 
 def _place(name: str, reading: Reading, at: int) -> str:
@@ -75,20 +75,24 @@ class Export:
     roles: Mapping[str, str | None] = FrozenMap()
     unread: tuple[str, ...] = ()
 
+    def _check_same(self, name: str, reading: Reading, pair: tuple[int, int]) -> None:
+        entries = [reading.entries[at] for at in pair]
+        first, again = located_map(self.parse, entries, lambda at: _place(name, reading, pair[at]))
+        if first != again:
+            raise InputError(
+                f"{_place(name, reading, pair[1])}: the locus is given twice, and the two differ. Remove one, or if "
+                "they are two samples, give each its own name."
+            )
+
     def _parsed(self, name: str, reading: Reading, chosen: _Selection, parse: Callable[[str], T]) -> list[T]:
-        """The chosen loci. One may be repeated only if it says the same."""
+        """The chosen loci. Any locus, even an excluded one, may be repeated only if it says the same."""
         parsed = located_map(
             parse,
             compress(reading.entries, chosen.wanted),
             lambda at: _place(name, reading, reading.markers.index(chosen.loci[at])),
         )
-        for first, again in chosen.repeats:
-            with located(_place(name, reading, again)):
-                if self.parse(reading.entries[again]) != self.parse(reading.entries[first]):
-                    raise InputError(
-                        "the locus is given twice, and the two differ. Remove one, or if they are two samples, give "
-                        "each its own name."
-                    )
+        for pair in chosen.repeats:
+            self._check_same(name, reading, pair)
         return parsed
 
     def sample(self, name: str) -> Sample:

@@ -3,10 +3,11 @@
 import re
 from array import array
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from difflib import get_close_matches
 from functools import partial
-from itertools import accumulate, filterfalse, pairwise, starmap, zip_longest
+from itertools import accumulate, chain, filterfalse, pairwise, starmap, zip_longest
+from typing import TypeVar
 
 from likeltd._values import memoised
 from likeltd.errors import InputError
@@ -19,8 +20,10 @@ from likeltd.profiles.loci import locus_name
 from likeltd.profiles.origin import located_map, look_alikes
 from likeltd.profiles.samples import checked_height
 
+T = TypeVar("T")
+
 _ROLES = {"queried": "queried", "known": "known", "noncontributor": "non-contributor", "": None}
-_marker = memoised(locus_name)
+_marker = memoised(locus_name)  # quicker than its own cache, and called for every row
 
 
 @memoised
@@ -51,9 +54,8 @@ def _by_name(table: Table, column: int) -> Mapping[str, Sequence[int]]:
     return groups
 
 
-def _markers(table: Table, indices: Sequence[int], column: int) -> tuple[str, ...]:
-    cells = table.picked(indices, ((column,),))
-    return tuple(located_map(_marker, cells, lambda at: f"line {table.lines[indices[at]]}"))
+def _each_row(table: Table, indices: Sequence[int], columns: tuple[int, ...], read: Callable[[str], T]) -> list[T]:
+    return located_map(read, table.picked(indices, (columns,)), lambda at: f"line {table.lines[indices[at]]}")
 
 
 def read_marker_rows(table: Table) -> Export:
@@ -63,14 +65,15 @@ def read_marker_rows(table: Table) -> Export:
     others = {
         index: header_key(cell).rstrip("0123456789") for index, cell in enumerate(table.header) if index not in read
     }
-    suspect = [index for index, key in others.items() if not key or get_close_matches(key, ["allele"], cutoff=0.65)]
+    suspect = tuple(at for at, key in others.items() if not key or get_close_matches(key, ["allele"], cutoff=0.65))
     overflow = table.column("ado")
-    parts = [plan.alleles, plan.heights, plan.sizes if plan.heights else (), suspect]
-    used = (*(column for part in parts for column in part), NO_COLUMN if overflow is None else overflow)
-    labels_at, heights_at, sizes_at, suspect_at = starmap(slice, pairwise(accumulate(map(len, parts), initial=0)))
+    parts = [plan.alleles, plan.heights, plan.sizes if plan.heights else ()]
+    used = (*chain(*parts), NO_COLUMN if overflow is None else overflow)
+    labels_at, heights_at, sizes_at = starmap(slice, pairwise(accumulate(map(len, parts), initial=0)))
 
-    def check_unread(cells: Row) -> None:
-        for index, cell in zip(suspect, cells, strict=True):
+    @memoised
+    def check_unread(cells: str) -> None:
+        for index, cell in zip(suspect, cells.split(JOIN), strict=True):
             if ALLELES.fullmatch(cell):
                 raise InputError(
                     f"{cell!r} is in column {index + 1}, headed {table.header[index]!r}. Correct its header."
@@ -78,8 +81,6 @@ def read_marker_rows(table: Table) -> Export:
 
     def parse(entry: str) -> Peaks:
         cells = entry.split(JOIN)
-        if suspect:
-            check_unread(cells[suspect_at])
         if cells[-1].lower() == "true":
             raise InputError("ADO is true, so the export has too few columns for this marker's peaks. Export more.")
         labels, heights, sizes = cells[labels_at], cells[heights_at], cells[sizes_at]
@@ -91,8 +92,10 @@ def read_marker_rows(table: Table) -> Export:
 
     def reading(indices: Sequence[int]) -> Reading:
         dyes = () if plan.dye is None else table.picked(indices, ((plan.dye,),))
-        markers, entries = _markers(table, indices, plan.marker), table.picked(indices, (used,))
-        return Reading(markers, entries, lambda at: table.lines[indices[at]], dyes)
+        markers = tuple(_each_row(table, indices, (plan.marker,), _marker))
+        if suspect:
+            _each_row(table, indices, suspect, check_unread)
+        return Reading(markers, table.picked(indices, (used,)), lambda at: table.lines[indices[at]], dyes)
 
     groups = _by_name(table, plan.name)
     for one, other, *_ in look_alikes(groups):
@@ -159,7 +162,7 @@ def read_person_columns(table: Table) -> Export:
             columns[name].append(index)
     people = {name: tuple(own) for name, own in columns.items() if len(own) > 1}
     rows = range(len(table.lines))
-    markers, entries = _markers(table, rows, 0), table.picked(rows, tuple(people.values()))
+    markers, entries = tuple(_each_row(table, rows, (0,), _marker)), table.picked(rows, tuple(people.values()))
 
     def reading(person: int) -> Reading:
         return Reading(markers, entries[person :: len(people)], table.lines.__getitem__)

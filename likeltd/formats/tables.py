@@ -19,7 +19,7 @@ T_co = TypeVar("T_co", covariant=True)
 Input: TypeAlias = PathLike | DataFrame
 
 JOIN = "\0"
-"""Between the cells of a group that is picked from a row."""
+"""What `PackedRows.picked` puts between the cells of a group."""
 NO_COLUMN = -1
 _SEPARATORS = "\t;,| "
 _TITLE_ROWS = 50

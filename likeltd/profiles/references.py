@@ -28,6 +28,8 @@ def at_most_two(alleles: tuple[Allele, ...]) -> tuple[Allele, ...]:
 class Profile:
     """One person. A single allele at a locus is a homozygote; no allele means untyped there."""
 
+    __match_args__ = ("name", "genotypes", "role")
+
     name: str
     role: str | None
     """The role that the file gave: `queried`, `known` or `non-contributor`."""
@@ -77,7 +79,7 @@ class Profile:
         return self.name, self.genotypes, self.role, self.lone, self.left_out, self.notes, self.source
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Profile) and self._key() == other._key()
+        return self._key() == other._key() if isinstance(other, Profile) else NotImplemented
 
     def __hash__(self) -> int:
         return hash(self._key())
