@@ -19,7 +19,8 @@ EXPORTS = {
     "PROVEDIt": DATA / "provedit" / "RD14-0003(021516ADG_15sec)_GM_U_2P.csv",
 }
 MEGABYTES = (10, 100)
-REPEATS = 7
+REPEATS = 21
+"""Linear growth gives a ratio within 1% of its target, and fewer runs cannot tell the two apart."""
 
 
 def read(path: str, sample: str = "") -> None:
