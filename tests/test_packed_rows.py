@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from likeltd import InputError
-from likeltd.formats._packed import PackedRows
+from likeltd.formats._packed import PackedRows, RowGroups
 
 HEADER = ["a", "", "é", ""]
 CELLS = st.text("a é9\t\u2003\xa0稼\U0001f9ec\n", max_size=3) | st.just("long" * 200)
@@ -36,3 +36,10 @@ def test_a_bad_row_is_refused_by_its_line(cells, message):
 def test_a_row_that_is_not_there(index):
     with pytest.raises((IndexError, OverflowError)):
         PackedRows(HEADER, 1, [(2, ["9"])]).picked([index], ((0,),))
+
+
+@given(st.lists(st.sampled_from(["a", "b", "é", ""]), min_size=1))
+def test_groups_keep_the_order_of_the_rows(names):
+    groups = RowGroups(names, len(names))
+    want = [(name, [row for row, own in enumerate(names) if own == name]) for name in dict.fromkeys(names)]
+    assert [(name, groups.rows(first)) for name, first in groups.first.items()] == want

@@ -94,3 +94,30 @@ cdef class PackedRows:
                         end = put(cells, end, text, 0)
                 picked.append(PyUnicode_DecodeUTF8(cells, max(end - 1, 0), NULL))
         return picked
+
+
+cdef class RowGroups:
+    """Rows that share a name. Each points to the next of its group, so a group needs no object of its own."""
+
+    cdef readonly dict first
+    cdef unsigned int[::1] following  # 0 after a group's last row
+
+    def __cinit__(self, names, Py_ssize_t count):
+        cdef str name, previous = None
+        cdef Py_ssize_t row, head = 0
+        cdef unsigned int[::1] last = array("I", [0]) * count  # of the group that starts at each row
+        self.first, self.following = {}, array("I", [0]) * count
+        for row, name in enumerate(names):
+            if name != previous:
+                head, previous = self.first.setdefault(name, row), name
+            if head != row:
+                self.following[last[head]] = row
+            last[head] = row
+
+    def rows(self, size_t row):
+        """This row, and those of its group that follow it."""
+        cdef list rows = [row]
+        while self.following[row]:
+            row = self.following[row]
+            rows.append(row)
+        return rows

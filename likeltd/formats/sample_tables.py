@@ -1,16 +1,15 @@
 """Tables of samples: GeneMapper, EuroForMix, LRmix Studio, STRmix, Kongoh and R likeLTD's peaks and references."""
 
 import re
-from array import array
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from difflib import get_close_matches
-from functools import partial
 from itertools import accumulate, chain, filterfalse, pairwise, starmap, zip_longest
 from typing import TypeVar
 
 from likeltd._values import memoised
 from likeltd.errors import InputError
+from likeltd.formats._packed import RowGroups
 from likeltd.formats.columns import ALLELES, marker_rows, role_column, sample_rows
 from likeltd.formats.exports import Export, Peaks, Reading
 from likeltd.formats.sheets import Row
@@ -44,13 +43,10 @@ def _parsed(labels: Sequence[str], heights: Sequence[str], sizes: Sequence[str])
     return Peaks([*map(_label, labels)], [*map(_height, heights)], [*map(_size, sizes)])
 
 
-def _by_name(table: Table, column: int) -> Mapping[str, Sequence[int]]:
-    """Each sample's rows."""
-    groups: dict[str, array[int]] = defaultdict(partial(array, "I"))
-    for index, name in enumerate(table.cells(column)):
-        groups[name].append(index)
-    if "" in groups:
-        raise InputError(f"line {table.lines[groups[''][0]]} has no sample name. Fill it in, or remove the row.")
+def _by_name(table: Table, column: int) -> RowGroups:
+    groups = RowGroups(table.cells(column), len(table.lines))
+    if "" in groups.first:
+        raise InputError(f"line {table.lines[groups.first['']]} has no sample name. Fill it in, or remove the row.")
     return groups
 
 
@@ -90,7 +86,8 @@ def read_marker_rows(table: Table) -> Export:
             labels, heights, sizes = ([column[at] for at in kept if column] for column in (labels, heights, sizes))
         return _parsed(labels, heights, sizes)
 
-    def reading(indices: Sequence[int]) -> Reading:
+    def reading(first: int) -> Reading:
+        indices = groups.rows(first)
         dyes = () if plan.dye is None else table.picked(indices, ((plan.dye,),))
         markers = tuple(_each_row(table, indices, (plan.marker,), _marker))
         if suspect:
@@ -98,13 +95,14 @@ def read_marker_rows(table: Table) -> Export:
         return Reading(markers, table.picked(indices, (used,)), lambda at: table.lines[indices[at]], dyes)
 
     groups = _by_name(table, plan.name)
-    for one, other, *_ in look_alikes(groups):
-        if not set.intersection(*(set(table.picked(groups[name], ((plan.marker,),))) for name in (one, other))):
+    for one, other, *_ in look_alikes(groups.first):
+        these, those = (table.picked(groups.rows(groups.first[name]), ((plan.marker,),)) for name in (one, other))
+        if set(these).isdisjoint(those):
             raise InputError(f"{one!r} and {other!r} look like one sample whose name is written in two ways. Use one.")
     unread = tuple(dict.fromkeys(key for key in others.values() if key and key != "ado"))
     # Only R writes its headers with full stops.
     one_stain = bool(re.fullmatch(r"(?i)allele\.[0-9]+", table.header[plan.alleles[0]]))
-    return Export(groups, reading, parse, one_stain, unread=unread)
+    return Export(groups.first, reading, parse, one_stain, unread=unread)
 
 
 def _listed_peaks(entry: str) -> Peaks:
@@ -126,10 +124,11 @@ def read_sample_rows(table: Table) -> Export:
     markers = tuple(plan.alleles)
     used = tuple((plan.heights.get(at, NO_COLUMN), plan.sizes.get(at, NO_COLUMN), *plan.alleles[at]) for at in markers)
 
-    def reading(indices: Sequence[int]) -> Reading:
-        line = table.lines[indices[0]]
+    def reading(first: int) -> Reading:
+        indices = groups.rows(first)
+        line = table.lines[first]
         if len(indices) > 1:
-            name = table.row(indices[0])[1][column]
+            name = table.row(first)[1][column]
             raise InputError(
                 f"lines {line} and {table.lines[indices[1]]} have the same name: {name}. Rename or remove one."
             )
@@ -143,7 +142,7 @@ def read_sample_rows(table: Table) -> Export:
                     f"line {line}: the role must be known, queried, non-contributor or empty, not {cell!r}."
                 )
             roles[name] = _ROLES[key]
-    return Export(groups, reading, _listed_peaks, roles=roles, unread=plan.unread)
+    return Export(groups.first, reading, _listed_peaks, roles=roles, unread=plan.unread)
 
 
 def is_person_columns(header: Row) -> bool:
