@@ -72,12 +72,13 @@ class Table:
         """None for a data frame."""
         packed = PackedRows(header.cells, header.line, rows)
         self.lines, self.picked = packed.lines, packed.picked
+        self._whole_row = (tuple(range(len(self.header))),)
         if not self.lines:
             raise InputError("there is a header but no rows.")
 
     def row(self, index: int) -> tuple[int, Row]:
         """A row's line number and its cells, of which there are as many as in the header."""
-        return self.lines[index], self.picked([index], (tuple(range(len(self.header))),))[0].split(JOIN)
+        return self.lines[index], self.picked([index], self._whole_row)[0].split(JOIN)
 
     def __iter__(self) -> Rows:
         return map(self.row, range(len(self.lines)))

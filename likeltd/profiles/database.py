@@ -47,7 +47,7 @@ class Database:
     @classmethod
     def of(cls, people: Iterable[Profile]) -> "Database":
         people, code = list(people), GenotypeCodes()
-        loci = tuple(dict.fromkeys(locus for person in people for locus in person.genotypes))
+        loci = tuple(dict.fromkeys(locus for person in people for locus in person.alleles))
         codes = [[code(alleles.get(at, ())) for at in loci] for alleles in (one.alleles for one in people)]
         array = np.array(codes, np.uint16).reshape(len(people), len(loci))
         source = people[0].source if people else None

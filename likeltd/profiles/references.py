@@ -55,20 +55,20 @@ class Profile:
             written = located_map(at_most_two, given.values(), loci.__getitem__)
         assign(self, **vars(parsed_profile(name, loci, written, other_markers(genotypes), role, source, tuple(notes))))
 
+    @property
+    def alleles(self) -> dict[str, tuple[Allele, ...]]:
+        """As they were written: one allele where only one was."""
+        return {locus: own for locus, own in zip(self._loci, self._written, strict=True) if own}
+
     @cached_property
     def genotypes(self) -> Mapping[str, tuple[Allele, Allele]]:
         """The pair at each typed locus, shorter first."""
-        return FrozenMap((at, (own[0], own[-1])) for at, own in zip(self._loci, self._written, strict=True) if own)
+        return FrozenMap((locus, (own[0], own[-1])) for locus, own in self.alleles.items())
 
     @cached_property
     def lone(self) -> tuple[str, ...]:
         """The loci at which only one allele was written."""
-        return tuple(at for at, own in zip(self._loci, self._written, strict=True) if len(own) == 1)
-
-    @property
-    def alleles(self) -> dict[str, tuple[Allele, ...]]:
-        """As they were written: one allele where only one was."""
-        return {locus: pair[: 1 if locus in self.lone else 2] for locus, pair in self.genotypes.items()}
+        return tuple(locus for locus, own in self.alleles.items() if len(own) == 1)
 
     def without_role(self) -> "Profile":
         bare = copy(self)
